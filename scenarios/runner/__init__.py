@@ -1,0 +1,1 @@
+"""Records Java programs with planted faults and checks what culprit says about them."""

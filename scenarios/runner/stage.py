@@ -1,0 +1,84 @@
+"""Starts a scenario's processes, waits until its state is reached, and ends them."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from . import peers
+from .build import Build
+from .model import Cpu, RunError, Scenario
+
+READY_SECONDS = 60
+RIVALS = 5
+RIVAL = "import time\nend = time.monotonic() + 60\nwhile time.monotonic() < end: pass"
+
+
+@contextmanager
+def running(scenario: Scenario, build: Build, log: Path) -> Iterator[int]:
+    """Yields the pid of the JVM once it has printed `ready`."""
+    with ExitStack() as stack:
+        java, *arguments = build.command(scenario)
+        if scenario.backend is not None:
+            arguments.insert(0, f"-Dbackend.port={stack.enter_context(peers.backend(scenario.backend))}")
+        placement = _placement(scenario.cpu)
+        jvm = stack.enter_context(_process([*placement, java, *arguments], log))
+        if scenario.clients or scenario.idle_clients:
+            port = int(_await_line(jvm, log, r"port (\d+)")[1])
+            stack.enter_context(peers.clients(port, scenario.clients, scenario.idle_clients))
+        _await_line(jvm, log, "ready")
+        if scenario.cpu is Cpu.STARVED:
+            for _ in range(RIVALS):
+                stack.enter_context(_process([*placement, sys.executable, "-c", RIVAL], Path(os.devnull)))
+        yield jvm.pid
+        if jvm.poll() is not None:
+            raise _ended(jvm, log)
+
+
+def _placement(cpu: Cpu) -> list[str]:
+    """A command prefix. Both nice and taskset exec, so the pid stays that of the JVM."""
+    if cpu is Cpu.STARVED:
+        return ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+    if cpu is Cpu.BUSY and os.geteuid() == 0:
+        return ["nice", "-n", "-15"]  # keeps its core on a host that is busy with other things
+    return []
+
+
+@contextmanager
+def _process(command: Sequence[str], log: Path) -> Iterator[subprocess.Popen[bytes]]:
+    # A folder of its own, because Tomcat and the attach mechanism write into the working directory.
+    with tempfile.TemporaryDirectory(prefix="culprit-cwd-") as cwd, log.open("wb") as output:
+        try:
+            process = subprocess.Popen(command, cwd=cwd, stdin=subprocess.PIPE, stdout=output, stderr=output)
+        except OSError as error:
+            raise RunError(f"cannot run {command[0]}: {error.strerror}") from error
+        try:
+            yield process
+        finally:
+            # Closing its input first lets a JVM remove its attach socket and counters from /tmp.
+            with suppress(subprocess.TimeoutExpired):
+                process.communicate(timeout=0.1)
+            process.kill()
+            process.wait()
+
+
+def _await_line(jvm: subprocess.Popen[bytes], log: Path, pattern: str) -> re.Match[str]:
+    deadline = time.monotonic() + READY_SECONDS
+    while time.monotonic() < deadline:
+        if match := re.search(f"^{pattern}\n", log.read_text(errors="replace"), re.MULTILINE):
+            return match
+        if jvm.poll() is not None:
+            raise _ended(jvm, log)
+        time.sleep(0.05)
+    raise RunError(f"the program did not print `{pattern}` within {READY_SECONDS} s")
+
+
+def _ended(jvm: subprocess.Popen[bytes], log: Path) -> RunError:
+    return RunError(f"the program ended early with status {jvm.returncode}: {log.read_text(errors='replace')[-1000:]}")
