@@ -1,0 +1,14 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace culprit {
+
+// A request that cannot be carried out as it was made. The message says what to change.
+// Trouble inside evidence is never thrown: it is recorded as a problem of that file.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace culprit

@@ -1,0 +1,82 @@
+#include "base/wording.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/timestamp.h"
+
+namespace culprit {
+namespace {
+
+// One decimal below ten, none above.
+std::string rounded(double value) {
+  constexpr double largest_count = 1e15;
+  if (value >= 9.95) return format_count(static_cast<size_t>(std::round(std::min(value, largest_count))));
+  const auto tenths = static_cast<int>(std::round(std::max(value, 0.0) * 10));
+  return tenths % 10 == 0 ? std::to_string(tenths / 10) : fmt::format("{}.{}", tenths / 10, tenths % 10);
+}
+
+}  // namespace
+
+std::string format_count(size_t count) {
+  std::string text = std::to_string(count);
+  for (size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
+  return text;
+}
+
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
+}
+
+std::string format_duration(double seconds) {
+  if (seconds < 1) return rounded(seconds * 1000) + " ms";
+  if (seconds < 2 * seconds_per_minute) return rounded(seconds) + " s";
+  if (seconds < 2 * seconds_per_hour) return rounded(seconds / seconds_per_minute) + " min";
+  if (seconds < 2 * seconds_per_day) return rounded(seconds / seconds_per_hour) + " h";
+  return rounded(seconds / seconds_per_day) + " days";
+}
+
+std::string format_rate(double per_second) {
+  if (per_second >= 1) return rounded(per_second) + " a second";
+  if (per_second * seconds_per_minute >= 1) return rounded(per_second * seconds_per_minute) + " a minute";
+  if (per_second * seconds_per_hour >= 10) return rounded(per_second * seconds_per_hour) + " an hour";
+  return rounded(per_second * seconds_per_day) + " a day";
+}
+
+std::string format_share(double share) { return rounded(share * 100) + "%"; }
+
+std::string code(std::string_view name) {
+  constexpr size_t longest_name = 100;
+  std::string text = name.empty() ? "(unnamed)" : shortened(name, longest_name);
+  std::ranges::replace(text, '`', '\'');
+  return '`' + text + '`';
+}
+
+std::string joined(const std::vector<std::string>& items, std::string_view separator) {
+  std::string text;
+  for (const std::string& item : items) {
+    if (&item != &items.front()) text += separator;
+    text += item;
+  }
+  return text;
+}
+
+std::string listed(const std::vector<std::string>& items, size_t most) {
+  if (items.size() < 2) return joined(items, "");
+  const size_t leading = std::min(items.size() - 1, most);
+  const std::string last = items.size() > most ? format_count(items.size() - most) + " more" : items.back();
+  return joined({items.begin(), items.begin() + static_cast<std::ptrdiff_t>(leading)}, ", ") + " and " + last;
+}
+
+std::string shortened(std::string_view text, size_t most) {
+  if (text.size() <= most) return std::string(text);
+  constexpr std::string_view ellipsis = "...";
+  size_t size = most - std::min(most, ellipsis.size());
+  const auto continues_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; };
+  while (size > 0 && continues_character(text[size])) --size;
+  return std::string(text.substr(0, size)).append(ellipsis);
+}
+
+}  // namespace culprit

@@ -1,0 +1,115 @@
+#include "formats/line_router.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/scan.h"
+#include "formats/hot_threads/hot_threads.h"
+#include "formats/javacore/javacore.h"
+#include "formats/pinned_trace/pinned_trace.h"
+#include "formats/proc/proc_files.h"
+#include "formats/task_table/task_table.h"
+#include "formats/thread_text/thread_text.h"
+#include "input/envelope.h"
+#include "input/line_prefix.h"
+
+namespace culprit {
+namespace {
+
+// The lines that one process wrote to one stream.
+class Channel {
+ public:
+  explicit Channel(const ReadContext& context) : context_(context) {
+    for (const auto make : {make_thread_text_reader, make_javacore_reader, make_hot_threads_reader,
+                            make_pinned_trace_reader, make_task_table_reader, make_proc_reader}) {
+      readers_.push_back(make(context_));
+    }
+  }
+
+  void read(Line line) {
+    const std::string_view whole = line.text;
+    line.text = trim(prefix_.strip(whole));
+    if (offer(line)) return;
+    for (const auto& reader : readers_) {
+      const auto start = reader->find_start(whole);
+      if (!start) continue;
+      prefix_.learn(whole.substr(0, *start));
+      line.text = trim(whole.substr(*start));
+      offer(line);
+      return;
+    }
+  }
+
+  void finish() {
+    for (const auto& reader : readers_) reader->finish();
+  }
+
+  [[nodiscard]] bool has_claimed() const { return has_claimed_; }
+
+ private:
+  // The reader that claimed the previous line is asked first.
+  bool offer(const Line& line) {
+    for (auto reader = readers_.begin(); reader != readers_.end(); ++reader) {
+      if (!(*reader)->claim(line)) continue;
+      if (reader != readers_.begin()) std::rotate(readers_.begin(), reader, reader + 1);
+      has_claimed_ = true;
+      return true;
+    }
+    return false;
+  }
+
+  ReadContext context_;
+  LinePrefix prefix_;
+  std::vector<std::unique_ptr<LineFormat>> readers_;
+  bool has_claimed_ = false;
+};
+
+class Channels {
+ public:
+  explicit Channels(const ReadContext& context) : context_(context) {}
+
+  Channel& of(const LogStream& stream) {
+    if (current_ == nullptr || stream.is_stderr != key_.second || stream.writer != key_.first) switch_to(stream);
+    return *current_;
+  }
+
+  void finish() {
+    for (auto& [key, channel] : channels_) channel.finish();
+  }
+
+ private:
+  void switch_to(const LogStream& stream) {
+    // A system log names every short-lived process that ever ran.
+    if (channels_.size() > most_channels_) {
+      std::erase_if(channels_, [](const auto& entry) { return !entry.second.has_claimed(); });
+      most_channels_ = std::max(most_channels_, 2 * channels_.size());
+    }
+    key_.first = stream.writer;
+    key_.second = stream.is_stderr;
+    auto found = channels_.find(key_);
+    if (found == channels_.end()) {
+      ReadContext context = context_;
+      context.origin.writer = context.intern(stream.writer);
+      found = channels_.try_emplace(key_, context).first;
+    }
+    current_ = &found->second;
+  }
+
+  using Key = std::pair<std::string, bool>;
+
+  const ReadContext& context_;
+  std::map<Key, Channel> channels_;
+  size_t most_channels_ = 1024;
+  Key key_;
+  Channel* current_ = nullptr;
+};
+
+}  // namespace
+
+void route_lines(Source& source, const ReadContext& context) {
+  Channels channels(context);
+  read_unwrapped_lines(source, [&](const LogStream& stream, const Line& line) { channels.of(stream).read(line); });
+  channels.finish();
+}
+
+}  // namespace culprit

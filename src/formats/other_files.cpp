@@ -1,0 +1,74 @@
+#include "formats/other_files.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/scan.h"
+
+namespace culprit {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Telltale {
+  std::string_view bytes;
+  std::string_view description;
+};
+
+constexpr auto binary_magics = std::to_array<Telltale>({
+    {"JAVA PROFILE 1.0", "a heap dump, which this version does not read"},
+    {"FLR\0"sv, "a Flight Recorder file, which this version does not read"},
+    {"\xCA\xFE\xC0\xC0", "JVM performance counters, which this version does not read"},
+    {"\xCA\xFE\xBA\xBE", "a Java class file"},
+    {"\177ELF", "an ELF program or core file"},
+    {"\x89PNG", "a PNG image"},
+    {"\xFF\xD8\xFF", "a JPEG image"},
+    {"%PDF-", "a PDF document"},
+    {"BZh91AY", "bzip2 data; unpack it first"},
+    {"7z\xBC\xAF", "a 7-Zip archive; unpack it first"},
+    {"Rar!", "a RAR archive; unpack it first"},
+    {"\x04\x22\x4D\x18", "LZ4 data; unpack it first"},
+});
+
+constexpr std::string_view gc_log = "a GC or safepoint log, which this version does not read";
+
+constexpr auto text_telltales = std::to_array<Telltale>({
+    {"#instances", "a class histogram, which this version does not read"},
+    {"][gc", gc_log},
+    {"[GC ", gc_log},
+    {"[Full GC", gc_log},
+    {"<verbosegc", gc_log},
+    {"application threads were stopped", gc_log},
+    {"vmop ", gc_log},
+    {"goroutine ", "Go runtime output, which this version does not read"},
+    {"A fatal error has been detected by the Java", "a JVM crash log, which this version does not read"},
+    {"AttachNotSupportedException", "the error of a failed attach; `kill -3` dumps to the JVM's own output"},
+    {"Unable to open socket file", "the error of a failed attach; `kill -3` dumps to the JVM's own output"},
+    {"<html", "an HTML page"},
+    {"\tat ", "a log with exception traces but no thread dump"},
+});
+
+bool is_control_byte(char byte) { return static_cast<unsigned char>(byte) < ' ' && !is_space(byte) && byte != '\x1b'; }
+
+}  // namespace
+
+OtherFile describe_other_file(std::string_view head) {
+  if (head.empty()) return {"an empty file"};
+  for (const Telltale& magic : binary_magics) {
+    if (head.starts_with(magic.bytes)) return {magic.description};
+  }
+  if (starts_with_shape(head, "?\0?\0?\0?\0"sv) && (is_letter(head[0]) || is_digit(head[0])) && head[2] != '\0') {
+    return {"UTF-16 text without a byte-order mark; save it as UTF-8"};
+  }
+  constexpr size_t text_bytes_per_control = 20;
+  const auto controls = static_cast<size_t>(std::ranges::count_if(head, is_control_byte));
+  if (controls * text_bytes_per_control > head.size()) return {"binary data"};
+  if (trim(head).empty()) return {"a file of blank lines", true};
+  for (const Telltale& telltale : text_telltales) {
+    if (contains(head, telltale.bytes)) return {telltale.description, true};
+  }
+  const bool is_json = trim(head).starts_with('{') || trim(head).starts_with("[{");
+  return {is_json ? "JSON that holds no thread dump" : "text that holds no thread dump", true};
+}
+
+}  // namespace culprit

@@ -1,0 +1,29 @@
+#include "input/lines.h"
+
+#include <fmt/core.h>
+
+#include "input/limits.h"
+
+namespace culprit {
+
+std::string line_too_long(uint32_t number) {
+  return fmt::format("line {} is longer than {} MiB, which is the limit; the rest was not read", number,
+                     max_line_bytes / mebibyte);
+}
+
+std::optional<Line> LineReader::next_across_blocks() {
+  size_t searched = source_.window().size();
+  while (source_.extend()) {
+    const size_t end = source_.window().find('\n', searched);
+    searched = source_.window().size();
+    if (std::min(end, searched) > max_line_bytes) {
+      source_.fail(line_too_long(count_ + 1));
+      return std::nullopt;
+    }
+    if (end != std::string_view::npos) return take_line(end, true);
+  }
+  if (searched == 0) return std::nullopt;
+  return take_line(searched, false);
+}
+
+}  // namespace culprit

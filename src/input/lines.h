@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "input/source.h"
+
+namespace culprit {
+
+struct Line {
+  std::string_view text;  // without its line ending; valid until the next line is read
+  uint32_t number = 0;    // from 1
+  bool is_terminated = true;
+};
+
+// The reason with which a source fails at an overlong line.
+std::string line_too_long(uint32_t number);
+
+// Splits a source into lines. A line longer than `max_line_bytes` fails the source.
+class LineReader {
+ public:
+  explicit LineReader(Source& source) : source_(source) {}
+
+  std::optional<Line> next() {
+    const size_t end = source_.window().find('\n');
+    return end != std::string_view::npos ? take_line(end, true) : next_across_blocks();
+  }
+
+ private:
+  Line take_line(size_t size, bool is_terminated) {
+    std::string_view text(source_.window().data(), size);
+    source_.consume(size + (is_terminated ? 1 : 0));
+    while (text.ends_with('\r')) text.remove_suffix(1);
+    return {text, ++count_, is_terminated};
+  }
+
+  std::optional<Line> next_across_blocks();
+
+  Source& source_;
+  uint32_t count_ = 0;
+};
+
+}  // namespace culprit

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/evidence_kind.h"
+#include "model/os_sample.h"
+#include "model/thread_dump.h"
+
+namespace culprit {
+
+// Something in a file that could not be read: where, and what was lost.
+struct Problem {
+  std::optional<EvidenceKind> kind;  // none when it concerns the whole file
+  std::string text;
+};
+
+// All that was read from one file.
+struct FileEvidence {
+  std::string path;
+  std::vector<ThreadDump> dumps;
+  std::vector<PinTrace> pin_traces;
+  std::vector<OsSample> os_samples;
+  std::vector<Problem> problems;
+  std::string looks_like;  // for a file that holds no evidence: `an empty file`
+
+  [[nodiscard]] bool has_evidence() const { return !dumps.empty() || !pin_traces.empty() || !os_samples.empty(); }
+};
+
+// The evidence about one run of one process.
+struct Process {
+  std::vector<const ThreadDump*> dumps;  // in time order
+  std::vector<const PinTrace*> pin_traces;
+  std::vector<const OsSample*> os_samples;
+  Origin origin;  // of its first piece of evidence
+  Runtime runtime;
+  std::optional<uint32_t> pid;
+};
+
+struct Incident {
+  std::unique_ptr<Dictionary> dictionary = std::make_unique<Dictionary>();
+  std::vector<FileEvidence> files;
+};
+
+}  // namespace culprit
