@@ -1,6 +1,5 @@
 package example.web;
 
-import example.shop.Database;
 import example.shop.ExchangeRates;
 import example.shop.StockClient;
 import example.support.Program;
@@ -10,7 +9,6 @@ import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import javax.sql.DataSource;
 import org.apache.catalina.Context;
 import org.apache.catalina.startup.Tomcat;
 
@@ -34,8 +32,7 @@ public final class TomcatShop extends HttpServlet {
       case "product":
         return Storefront::showProduct;
       case "orders":
-        DataSource database = Database.open();
-        return () -> Storefront.listOrders(database);
+        return new OrderHistory()::list;
       case "rates":
         return new ExchangeRates()::refreshThrottled;
       case "stock":
