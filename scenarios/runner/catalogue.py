@@ -19,7 +19,9 @@ NETTY = Needs(
         "netty-resolver",
         "netty-transport",
         "jctools-core",
-    )
+    ),
+    min_jdk=9,
+    why="Debian's Netty calls ByteBuffer methods that came with JDK 9",
 )
 VIRTUAL = Needs(min_jdk=21, why="virtual threads need JDK 21", virtual_threads=True)
 VIRTUAL_LOCKS = Needs(min_jdk=25, why="dumps show a virtual thread's locks from JDK 25", virtual_threads=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,9 +63,7 @@ def _at(prefix: Path) -> Jdk | None:
         return None
     # In /usr and in conda environments, bin holds links to the real home.
     home = javac.resolve().parent.parent
-    release = home / "release"
-    # conda-forge's JDK 8 has no release file; tools.jar went away in JDK 9.
-    if not release.exists():
-        return Jdk(8, home) if (home / "lib" / "tools.jar").exists() else None
-    match = re.search(r'^JAVA_VERSION="(?:1\.)?(\d+)', release.read_text(), re.MULTILINE)
+    # Some builds have no release file. The launcher answers this option without starting a JVM.
+    answer = subprocess.run([home / "bin" / "java", "-fullversion"], capture_output=True, text=True, check=False)
+    match = re.search(r'full version "(?:1\.)?(\d+)', answer.stderr)
     return Jdk(int(match[1]), home) if match else None

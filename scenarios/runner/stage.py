@@ -17,8 +17,15 @@ from .build import Build
 from .model import Cpu, RunError, Scenario
 
 READY_SECONDS = 60
+MAX_LOG_BYTES = 1 << 20
 RIVALS = 5
-RIVAL = "import time\nend = time.monotonic() + 60\nwhile time.monotonic() < end: pass"
+# Spins until its input closes, or for a minute.
+RIVAL = """
+import select, signal
+signal.alarm(60)
+while not select.select([0], [], [], 0)[0]:
+    sum(range(100_000))
+"""
 
 
 @contextmanager
@@ -64,7 +71,7 @@ def _process(command: Sequence[str], log: Path) -> Iterator[subprocess.Popen[byt
         finally:
             # Closing its input first lets a JVM remove its attach socket and counters from /tmp.
             with suppress(subprocess.TimeoutExpired):
-                process.communicate(timeout=0.1)
+                process.communicate(timeout=1)
             process.kill()
             process.wait()
 
@@ -76,6 +83,9 @@ def _await_line(jvm: subprocess.Popen[bytes], log: Path, pattern: str) -> re.Mat
             return match
         if jvm.poll() is not None:
             raise _ended(jvm, log)
+        # A server that fails on every request can fill a disk before the deadline.
+        if log.stat().st_size > MAX_LOG_BYTES:
+            raise RunError(f"the program floods its output; see {log}")
         time.sleep(0.05)
     raise RunError(f"the program did not print `{pattern}` within {READY_SECONDS} s")
 
