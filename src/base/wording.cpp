@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/scan.h"
 #include "base/timestamp.h"
 
 namespace culprit {
@@ -77,6 +78,19 @@ std::string shortened(std::string_view text, size_t most) {
   const auto continues_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; };
   while (size > 0 && continues_character(text[size])) --size;
   return std::string(text.substr(0, size)).append(ellipsis);
+}
+
+std::string shortened_sentence(std::string_view sentence, size_t most) {
+  std::string text(sentence);
+  constexpr size_t shortest_name = 8;
+  for (size_t longest_name = most / 2; text.size() > most && longest_name >= shortest_name; longest_name -= 2) {
+    text.clear();
+    for (std::string_view rest = sentence; !rest.empty();) {
+      text += take_field(rest, '`');
+      if (!rest.empty()) text += code(shortened(take_field(rest, '`'), longest_name));
+    }
+  }
+  return shortened(text, most);
 }
 
 }  // namespace culprit

@@ -30,5 +30,7 @@ std::string listed(const std::vector<std::string>& items, size_t most = 3);
 std::string joined(const std::vector<std::string>& items, std::string_view separator);
 // At most `most` bytes, cut between characters and ended with `...` when it was longer.
 std::string shortened(std::string_view text, size_t most);
+// The same for a sentence with names marked by `code`. It gives up parts of the names before any of its own words.
+std::string shortened_sentence(std::string_view sentence, size_t most);
 
 }  // namespace culprit

@@ -16,7 +16,9 @@ struct ReadContext {
   Origin origin;
 
   [[nodiscard]] Symbol intern(std::string_view text) const { return dictionary.symbols.intern(text); }
-  [[nodiscard]] Quote quote(uint32_t line, std::string_view text) const { return {origin.path, line, std::string(text)}; }
+  [[nodiscard]] Quote quote(uint32_t line, std::string_view text) const {
+    return {origin.path, line, std::string(text)};
+  }
   void add_problem(EvidenceKind kind, std::string text) const { file.problems.push_back({kind, std::move(text)}); }
 };
 

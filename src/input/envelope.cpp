@@ -67,8 +67,9 @@ std::optional<Wrapped> unwrap_compose(std::string_view line, std::string& /*scra
     if (take(line, "\x1b[")) take_field(line, 'm');
   };
   skip_colour();
-  const std::string_view writer =
-      take_while(line, [](char c) { return is_letter(c) || is_digit(c) || contains("-_.@", {&c, 1}); });
+  const std::string_view writer = take_while(line, [](char c) {
+    return is_letter(c) || is_digit(c) || contains("-_.@", {&c, 1});
+  });
   const bool is_log_level = std::ranges::all_of(writer, is_upper);
   if (is_log_level || !is_letter(writer.front()) || take_while(line, is_space).empty() || !take(line, "|")) {
     return std::nullopt;

@@ -31,7 +31,8 @@ struct FileEvidence {
 
 // The evidence about one run of one process.
 struct Process {
-  std::vector<const ThreadDump*> dumps;  // in time order
+  std::vector<const ThreadDump*> dumps;                                 // in time order
+  std::vector<std::pair<const ThreadDump*, const ThreadDump*>> copies;  // each with the dump that it repeats
   std::vector<const PinTrace*> pin_traces;
   std::vector<const OsSample*> os_samples;
   Origin origin;  // of its first piece of evidence

@@ -19,6 +19,7 @@ struct Quote {
   Symbol path;
   uint32_t line = 0;
   std::string text;
+  std::string brief;  // a shorter form for narrow layouts, if there is one
 };
 
 }  // namespace culprit

@@ -16,7 +16,7 @@ struct Task {
   Symbol name;  // Linux keeps 15 bytes of it
   std::optional<bool> is_runnable;
   std::optional<double> cpu_seconds;
-  std::optional<double> cpu_share;  // of one core, over the tool's sampling interval
+  std::optional<double> cpu_share;          // of one core, over the tool's sampling interval
   std::optional<double> run_queue_seconds;  // spent ready to run with no CPU to run on
   std::optional<double> start_seconds;      // on a clock that all tasks of the sample share
 };

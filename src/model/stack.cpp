@@ -27,6 +27,8 @@ std::string Frame::text() const {
   return where.empty() ? function.str() : fmt::format("{}({})", function.view(), where);
 }
 
+std::string Frame::short_text() const { return text().substr(function.view().size() - short_name().size()); }
+
 std::string_view simple_class_name(std::string_view class_name) { return after_last(class_name, '.'); }
 
 }  // namespace culprit

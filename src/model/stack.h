@@ -28,6 +28,7 @@ struct Frame {
   [[nodiscard]] std::string_view short_name() const;  // `Ledger.debit`
   [[nodiscard]] std::string place() const;            // `Ledger.java:41`; empty when unknown
   [[nodiscard]] std::string text() const;             // `com.example.Ledger.debit(Ledger.java:41)`
+  [[nodiscard]] std::string short_text() const;       // `Ledger.debit(Ledger.java:41)`
 
   bool operator==(const Frame&) const = default;
   template <class Hash>

@@ -9,8 +9,9 @@ namespace {
 constexpr std::array<std::string_view, 7> state_names{"UNKNOWN",       "RUNNABLE", "BLOCKED",   "WAITING",
                                                       "TIMED_WAITING", "NEW",      "TERMINATED"};
 
-Quote quote_frame(Symbol path, uint32_t first_line, const ListedFrame& frame) {
-  return {path, first_line + frame.line_offset, frame.text.str()};
+Quote quote_frame(Symbol path, uint32_t first_line, const Listing& listing, size_t depth) {
+  const ListedFrame& listed = listing.frames.at(depth);
+  return {path, first_line + listed.line_offset, listed.text.str(), "at " + listing.stack->frames[depth]->short_text()};
 }
 
 }  // namespace
@@ -27,10 +28,11 @@ size_t ThreadDump::listed_threads() const {
 }
 
 Quote ThreadDump::quote(const Thread& thread, std::optional<size_t> depth) const {
-  if (!depth || *depth >= thread.frames().size()) return {origin.path, thread.line, thread.name.str()};
-  return quote_frame(origin.path, thread.line, thread.listing->frames[*depth]);
+  if (!depth || *depth >= thread.frames().size())
+    return {origin.path, thread.line, thread.name.str(), '"' + thread.name.str() + '"'};
+  return quote_frame(origin.path, thread.line, *thread.listing, *depth);
 }
 
-Quote PinTrace::quote(size_t depth) const { return quote_frame(origin.path, line, listing->frames.at(depth)); }
+Quote PinTrace::quote(size_t depth) const { return quote_frame(origin.path, line, *listing, depth); }
 
 }  // namespace culprit

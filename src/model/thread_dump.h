@@ -72,6 +72,7 @@ struct DumpTraits {
   bool lists_all_platform_threads = true;
   bool lists_virtual_threads = false;
   bool is_atomic = true;  // all threads were stopped together, so that a cycle of waits is real
+  bool has_stacks = true;
 
   bool operator==(const DumpTraits&) const = default;
 };

@@ -34,7 +34,8 @@ class HotThreadsReader : public LineFormat {
     } else {
       const bool is_frame = !is_first_stack_ || builder_.add_frame(line.text, FrameSyntax::java, line.number);
       if (!line.is_terminated && !line.text.ends_with(')')) {
-        context_.add_problem(EvidenceKind::thread_dump, fmt::format("the hot threads are cut short at line {}", line.number));
+        context_.add_problem(EvidenceKind::thread_dump,
+                             fmt::format("the hot threads are cut short at line {}", line.number));
       }
       return is_frame;
     }

@@ -95,9 +95,8 @@ void DumpBuilder::hold_in_last_frame(const LockText& lock) {
 }
 
 void DumpBuilder::wait_for(const LockText& lock, std::optional<WaitKind> kind) {
-  thread().wait = {.kind = kind.value_or(WaitKind::notification),
-                   .lock = lock.lock,
-                   .class_name = class_name(lock.class_name)};
+  thread().wait = {
+      .kind = kind.value_or(WaitKind::notification), .lock = lock.lock, .class_name = class_name(lock.class_name)};
 }
 
 void DumpBuilder::name_owner(OwnerText owner) {

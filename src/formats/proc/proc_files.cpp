@@ -120,7 +120,8 @@ class ProcReader : public LineFormat {
       return !take_while(word, is_digit).empty() && word.size() == 3 && starts_with_shape(word, ".99");
     };
     if (words.size() < 2 || !is_figure(words[0]) || !is_figure(words[1])) return false;
-    if (words.size() == 5 && contains(words[3], "/")) return add_gauge(GaugeKind::load_average, leading_decimal(text), line);
+    if (words.size() == 5 && contains(words[3], "/"))
+      return add_gauge(GaugeKind::load_average, leading_decimal(text), line);
     const bool is_in_place = line.number == 1 || !sample_.tasks.empty() || !sample_.gauges.empty();
     return words.size() == 2 && is_in_place && add_gauge(GaugeKind::host_uptime_seconds, leading_decimal(text), line);
   }
@@ -145,7 +146,8 @@ class ProcReader : public LineFormat {
     }
     if (take(text, "Cpus_allowed_list:")) return add_gauge(GaugeKind::cpu_count, count_cpu_list(trim(text)), line);
     // systemctl status: `Tasks: 412 (limit: 4915)`
-    return text.starts_with("Tasks:") && add_gauge(GaugeKind::thread_limit, leading_decimal(after(text, "(limit:")), line);
+    return text.starts_with("Tasks:") &&
+           add_gauge(GaugeKind::thread_limit, leading_decimal(after(text, "(limit:")), line);
   }
 
   bool add_gauge(GaugeKind kind, std::optional<double> value, const Line& line) {
@@ -160,6 +162,8 @@ class ProcReader : public LineFormat {
 
 }  // namespace
 
-std::unique_ptr<LineFormat> make_proc_reader(const ReadContext& context) { return std::make_unique<ProcReader>(context); }
+std::unique_ptr<LineFormat> make_proc_reader(const ReadContext& context) {
+  return std::make_unique<ProcReader>(context);
+}
 
 }  // namespace culprit

@@ -132,12 +132,14 @@ class TaskTableReader : public LineFormat {
     if (column == Column::task) task.id = whole_integer<uint32_t>(cell).value_or(0);
     if (column == Column::state) task.is_runnable = cell.starts_with('R');
     if (column == Column::cpu_time) task.cpu_seconds = parse_time_span(cell);
-    if (const auto percent = column == Column::cpu_percent ? leading_decimal(cell) : std::nullopt) task.cpu_share = *percent / 100;
+    if (const auto percent = column == Column::cpu_percent ? leading_decimal(cell) : std::nullopt)
+      task.cpu_share = *percent / 100;
     if (const auto age = column == Column::age ? parse_time_span(cell) : std::nullopt) task.start_seconds = -*age;
     if (column != Column::command) return;
     constexpr size_t longest_task_name = 15;
     const bool is_command_line = cell.size() > longest_task_name || contains(cell, " -");
-    task.name = context_.intern((is_command_line ? after_last(before(cell, " "), '/') : cell).substr(0, longest_task_name));
+    task.name =
+        context_.intern((is_command_line ? after_last(before(cell, " "), '/') : cell).substr(0, longest_task_name));
   }
 
   // `ps -o tid,...` without a PID column.

@@ -171,7 +171,8 @@ bool find_json_document(Source& source, uint32_t& line, std::optional<Timestamp>
 bool is_thread_json(std::string_view head) {
   constexpr int most_lines_above = 40;
   for (int skipped = 0; skipped < most_lines_above && !opens_json_document(head); ++skipped) take_field(head, '\n');
-  const bool has_threads = contains(head, "\"threadDump\"") || (contains(head, "\"threadName\"") && contains(head, "\"lockOwnerId\""));
+  const bool has_threads =
+      contains(head, "\"threadDump\"") || (contains(head, "\"threadName\"") && contains(head, "\"lockOwnerId\""));
   return opens_json_document(head) && has_threads && !has_envelope(head);
 }
 

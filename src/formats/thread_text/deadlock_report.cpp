@@ -102,7 +102,8 @@ void DeadlockReport::apply(DumpBuilder& builder) {
       const Entry& entry = cycle[position];
       // The report follows the chain, so the owner is the next entry, or an earlier one at the end.
       const size_t next = position + 1;
-      const size_t* owner = next < cycle.size() && cycle[next].waiter == entry.owner ? &next : find_in(positions, entry.owner);
+      const size_t* owner =
+          next < cycle.size() && cycle[next].waiter == entry.owner ? &next : find_in(positions, entry.owner);
       builder.dump().threads[waiters[position]].wait = {
           entry.kind, owner != nullptr ? std::optional(waiters[*owner]) : std::nullopt, entry.lock,
           builder.class_name(entry.class_name)};

@@ -75,7 +75,8 @@ bool ThreadBodyReader::claim_lock(std::string_view text) {
     kind = WaitKind::park;
   } else if (take(text, "waiting to lock ") || take(text, "blocked on ")) {
     kind = WaitKind::monitor_entry;
-  } else if (!take(text, "waiting on ") && !take(text, "waiting to re-lock in wait() ") && !take(text, "sleeping on ")) {
+  } else if (!take(text, "waiting on ") && !take(text, "waiting to re-lock in wait() ") &&
+             !take(text, "sleeping on ")) {
     return contains(text, "eliminated");
   }
   builder_.wait_for(parse_lock(text), kind);

@@ -127,7 +127,8 @@ class ThreadTextReader : public LineFormat {
   // A line of something else, such as the application's log.
   void pass_over(const Line& line) {
     constexpr size_t longest_header = 4096;
-    const bool may_be_header = line.text.starts_with("Name: ") || (line.text.starts_with('"') && !line.text.ends_with(':'));
+    const bool may_be_header =
+        line.text.starts_with("Name: ") || (line.text.starts_with('"') && !line.text.ends_with(':'));
     if (may_be_header && line.text.size() < longest_header) {
       held_line_ = line.text;
       held_number_ = line.number;
@@ -225,10 +226,12 @@ class ThreadTextReader : public LineFormat {
 
   void end_dump(bool is_last) {
     if (!builder_.has_dump()) return;
-    const bool has_cut_stack = is_last && (ends_mid_line_ || (ends_mid_thread_ && builder_.has_thread() && !body_.has_whole_stack()));
+    const bool has_cut_stack =
+        is_last && (ends_mid_line_ || (ends_mid_thread_ && builder_.has_thread() && !body_.has_whole_stack()));
     body_.end();
     ThreadDump& dump = builder_.dump();
-    dump.traits = traits_of(marks_.dialect.value_or(marks_.is_report_alone ? HeaderDialect::hotspot : HeaderDialect::unsure));
+    dump.traits =
+        traits_of(marks_.dialect.value_or(marks_.is_report_alone ? HeaderDialect::hotspot : HeaderDialect::unsure));
     if (const std::string loss = describe_loss(has_cut_stack); !loss.empty()) {
       dump.is_whole = marks_.has_vm_thread && marks_.java_threads >= marks_.stated_java_threads.value_or(0);
       context_.add_problem(EvidenceKind::thread_dump, fmt::format("the dump at line {} {}", dump.line, loss));
@@ -243,10 +246,12 @@ class ThreadTextReader : public LineFormat {
     if (marks_.is_report_alone) return "is a deadlock report without the threads around it";
     if (threads == 0) return marks_.has_banner ? "ends before its first thread" : "";
     const size_t stated = marks_.stated_java_threads.value_or(0);
-    const std::string holdings = is_hotspot && marks_.java_threads < stated
-                                     ? fmt::format("{} of its {}", format_count(marks_.java_threads), counted(stated, "Java thread"))
-                                     : counted(threads, "thread");
-    const bool expects_end = is_hotspot ? marks_.has_banner || !marks_.has_vm_thread : marks_.dialect == HeaderDialect::android;
+    const std::string holdings =
+        is_hotspot && marks_.java_threads < stated
+            ? fmt::format("{} of its {}", format_count(marks_.java_threads), counted(stated, "Java thread"))
+            : counted(threads, "thread");
+    const bool expects_end =
+        is_hotspot ? marks_.has_banner || !marks_.has_vm_thread : marks_.dialect == HeaderDialect::android;
     if (!marks_.has_end && (expects_end || has_cut_stack)) {
       return fmt::format("is cut short at line {}, after {}", marks_.last_line, holdings);
     }

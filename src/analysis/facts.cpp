@@ -1,0 +1,69 @@
+#include "analysis/facts.h"
+
+#include <algorithm>
+
+#include "analysis/dump_order.h"
+
+namespace culprit {
+namespace {
+
+using Dumps = std::vector<const ThreadDump*>;
+
+// With no dump at all, a list of tasks still shows families and their growth.
+ThreadDump as_dump(const OsSample& sample, const OsFacts& os, Dictionary& dictionary) {
+  const Listing* no_stack = dictionary.listings.intern({.stack = dictionary.stacks.intern({})});
+  ThreadDump dump{.origin = sample.origin,
+                  .line = sample.tasks.front().line,
+                  .traits = {.tool = name_of(sample.kind), .has_stacks = false}};
+  for (const Task& task : sample.tasks) {
+    dump.threads.push_back({.name = task.name, .listing = no_stack, .line = task.line, .native_id = task.id});
+  }
+  if (sample.tasks.front().start_seconds) dump.uptime_seconds = os.uptime_seconds();
+  return dump;
+}
+
+std::vector<Dumps> comparable_groups(const Dumps& dumps) {
+  Groups<std::pair<std::string, bool>, Dumps> groups;
+  for (const ThreadDump* dump : dumps) groups[{std::string(dump->traits.tool), dump->is_whole}].push_back(dump);
+  std::vector<Dumps> result;
+  for (auto& group : groups) order_in_time(result.emplace_back(std::move(group.second)));
+  return result;
+}
+
+auto worth_as_witness(const Dumps& dumps) {
+  const ThreadDump& last = *dumps.back();
+  const auto any_thread = [&](auto has) { return std::ranges::any_of(last.threads, has); };
+  constexpr size_t enough_dumps = 3;
+  return std::tuple(
+      last.is_whole, last.traits.lists_all_platform_threads,
+      any_thread([](const Thread& thread) { return thread.is_listed && thread.wait && thread.wait->lock; }),
+      std::min(dumps.size(), enough_dumps), last.uptime_seconds.has_value(),
+      any_thread([](const Thread& thread) { return thread.cpu_seconds.has_value(); }), last.traits.is_atomic);
+}
+
+}  // namespace
+
+Facts::Facts(const Process& process, Dictionary& dictionary) : process_(process), os_(process) {
+  Dumps dumps = process.dumps;
+  if (dumps.empty()) {
+    for (const OsSample* sample : process.os_samples) {
+      if (!sample->tasks.empty()) dumps.push_back(&task_lists_.emplace_back(as_dump(*sample, os_, dictionary)));
+    }
+  }
+  std::vector<Dumps> groups = comparable_groups(dumps);
+  std::ranges::stable_sort(groups, std::greater(), worth_as_witness);
+  SeriesBuilder builder(process, os_, *activities_, dictionary.symbols);
+  for (const Dumps& group : groups) {
+    Series& series = series_.emplace_back();
+    series.is_primary = series_.size() == 1;
+    builder.build(group, series);
+  }
+}
+
+const Series* Facts::virtual_threads() const {
+  const auto found =
+      std::ranges::find_if(series_, [](const Series& series) { return series.traits().lists_virtual_threads; });
+  return found == series_.end() ? nullptr : &*found;
+}
+
+}  // namespace culprit

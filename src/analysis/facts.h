@@ -1,0 +1,34 @@
+#pragma once
+
+#include <deque>
+
+#include "analysis/series.h"
+
+namespace culprit {
+
+// Everything that rules and views know about one process.
+class Facts {
+ public:
+  Facts(const Process& process, Dictionary& dictionary);
+  Facts(const Facts&) = delete;
+  Facts& operator=(const Facts&) = delete;
+
+  [[nodiscard]] const Process& process() const { return process_; }
+  [[nodiscard]] const OsFacts& os() const { return os_; }
+  // The primary series comes first. There is none when the evidence lists no threads.
+  [[nodiscard]] const std::deque<Series>& series() const { return series_; }
+  [[nodiscard]] const Series* primary() const { return series_.empty() ? nullptr : &series_.front(); }
+  // The series that lists virtual threads, if there is one.
+  [[nodiscard]] const Series* virtual_threads() const;
+  // A cache, hence not const.
+  [[nodiscard]] Activities& activities() const { return *activities_; }
+
+ private:
+  const Process& process_;
+  OsFacts os_;
+  std::unique_ptr<Activities> activities_ = std::make_unique<Activities>();
+  std::deque<ThreadDump> task_lists_;
+  std::deque<Series> series_;
+};
+
+}  // namespace culprit

@@ -1,0 +1,106 @@
+// What is known of the JDK's frames and those of well-known libraries. known_frames_table.cpp holds the data.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "model/stack.h"
+
+namespace culprit {
+
+enum class Doing : uint8_t {
+  unknown,
+  running,
+  idle,  // waiting for work or for a connection, as designed
+  sleeping,
+  locking,
+  awaiting_class,
+  awaiting_signal,  // a condition that no known frame explains
+  taking,           // from a queue
+  putting,          // into a full queue
+  awaiting_future,
+  joining,
+  awaiting_latch,
+  awaiting_permit,
+  borrowing,   // from a pool of connections or objects
+  connecting,  // name look-ups too
+  reading,     // from the network, or a reply through an asynchronous client
+  writing,
+  reading_file,
+  writing_file,
+};
+
+// What a frame anywhere in a stack says about the thread.
+enum class Mark : uint16_t {
+  none = 0,
+  worker = 1U << 0U,        // belongs to a pool of threads
+  bounded_pool = 1U << 1U,  // a pool that always has a maximum size
+  request = 1U << 2U,       // is serving a request or message
+  future_task = 1U << 3U,   // runs a task that completes a `FutureTask`
+  async_task = 1U << 4U,    // runs a stage of a `CompletableFuture`, or a fork-join task
+  client_call = 1U << 5U,   // is calling another system
+  connection = 1U << 6U,    // is using a database or cache connection
+  logging = 1U << 7U,
+  pinned = 1U << 8U,      // a virtual thread parked on its carrier
+  spin_prone = 1U << 9U,  // code known to loop for ever on bad input or unsynchronised use
+  spins_by_design = 1U << 10U,
+  shutdown = 1U << 11U,
+  carrier = 1U << 12U,        // has a virtual thread mounted
+  holds_monitor = 1U << 13U,  // library code that calls back from inside `synchronized`
+};
+
+constexpr Mark operator|(Mark left, Mark right) {
+  return static_cast<Mark>(static_cast<unsigned>(left) | static_cast<unsigned>(right));
+}
+constexpr bool has_any(Mark marks, Mark wanted) {
+  return (static_cast<unsigned>(marks) & static_cast<unsigned>(wanted)) != 0;
+}
+
+struct KnownLibrary {
+  std::string_view package;  // matches at the start of a class name, or after any dot in a shaded copy
+  std::string_view name;
+  Mark marks = Mark::none;  // for all its frames
+  std::string_view advice;  // the setting that bounds its waits
+};
+
+struct KnownFrame {
+  std::string_view package;      // any part of the package's name
+  std::string_view members;      // `Class.method` or `Class.*`, separated by spaces
+  Doing doing = Doing::unknown;  // of a thread that waits below this frame with no application frame in between
+  Mark marks = Mark::none;
+};
+
+inline constexpr std::string_view jdk_library = "JDK";
+
+std::span<const KnownLibrary> known_libraries();
+std::span<const KnownFrame> known_frames();
+
+// Words in the names of application code that hint at what it does.
+struct NameHints {
+  std::string_view borrows;     // takes something from a pool
+  std::string_view works;       // takes the next piece of work, from something that may also be called a pool
+  std::string_view calls;       // makes a request and waits for its answer
+  std::string_view listens;     // waits for the other side to speak first
+  std::string_view long_polls;  // the same, even if it uses a client's calls to do so
+};
+const NameHints& name_hints();
+
+// Whether a camel-case or dotted name holds one of the words, which are in lower case and separated by spaces.
+bool has_word(std::string_view name, std::string_view words);
+
+// Whether the thread with this name does the collector's work.
+bool is_gc_thread(std::string_view name);
+
+struct FrameFacts {
+  const KnownLibrary* library = nullptr;  // none for the application's own code
+  Doing doing = Doing::unknown;
+  Mark marks = Mark::none;
+  bool is_glue = false;  // generated or native code that nobody can open
+
+  [[nodiscard]] bool is_jdk() const { return library != nullptr && library->name == jdk_library; }
+};
+
+FrameFacts look_up(const Frame& frame);
+
+}  // namespace culprit

@@ -1,0 +1,194 @@
+#include "analysis/processes.h"
+
+#include <algorithm>
+
+#include "analysis/dump_order.h"
+#include "analysis/same_process.h"
+#include "base/scan.h"
+
+namespace culprit {
+namespace {
+
+// A log and the file that was cut from it hold the same dump. Kept twice, it would show a process standing still.
+bool is_copy(const ThreadDump* one, const ThreadDump* other) {
+  const auto same_thread = [](const Thread& left, const Thread& right) {
+    return left.name == right.name && &left.stack() == &right.stack() && left.cpu_seconds == right.cpu_seconds;
+  };
+  const bool same_time =
+      one->time && other->time ? one->time->seconds == other->time->seconds : one->uptime_seconds.has_value();
+  return same_time && one->uptime_seconds == other->uptime_seconds && one->traits == other->traits &&
+         std::ranges::equal(one->threads, other->threads, same_thread);
+}
+
+void set_copies_aside(Process& process) {
+  std::vector<const ThreadDump*> originals;
+  for (const ThreadDump* dump : process.dumps) {
+    const bool repeats = !originals.empty() && is_copy(originals.back(), dump);
+    repeats ? void(process.copies.emplace_back(dump, originals.back())) : originals.push_back(dump);
+  }
+  process.dumps = std::move(originals);
+}
+
+class ProcessSorter {
+ public:
+  explicit ProcessSorter(bool has_os_samples) : has_os_samples_(has_os_samples) {}
+
+  void add_fingerprinted(const ThreadDump& dump, uint64_t fingerprint) {
+    const auto [entry, is_new] = by_fingerprint_.emplace(fingerprint, processes_.size());
+    add_dump(dump, is_new ? open_process(dump.origin) : entry->second);
+  }
+
+  void add_unmarked(const ThreadDump& dump) {
+    std::optional<std::pair<double, size_t>> best;
+    for (const size_t index : by_folder_[dump.origin.folder]) {
+      if (const auto fit = fit_of(dump, processes_[index]))
+        best = std::max(best, std::optional(std::pair(*fit, index)));
+    }
+    add_dump(dump, best ? best->second : open_process(dump.origin));
+  }
+
+  void add(const PinTrace& trace) {
+    std::vector<size_t> candidates = neighbours_of(trace.origin);
+    std::erase_if(candidates, [&](size_t index) {
+      const Process& process = processes_[index];
+      const bool other_writer = !trace.origin.writer.empty() && !process.origin.writer.empty() &&
+                                process.origin.writer != trace.origin.writer;
+      constexpr int first_tracing_release = 19;
+      return other_writer || process.runtime.java_release.value_or(first_tracing_release) < first_tracing_release;
+    });
+    const auto in_same_file = std::ranges::find_if(
+        candidates, [&](size_t index) { return processes_[index].origin.path == trace.origin.path; });
+    const size_t index = in_same_file != candidates.end() ? *in_same_file
+                         : candidates.size() == 1         ? candidates.front()
+                                                          : open_process(trace.origin);
+    processes_[index].pin_traces.push_back(&trace);
+  }
+
+  void add_tasks(const OsSample& sample) {
+    std::vector<size_t> owners = owners_of_tasks(sample);
+    const bool is_of_whole_host = sample.kind == EvidenceKind::ps;
+    if (owners.empty() && !is_of_whole_host) owners = sole_neighbour(sample);
+    const auto is_java = [](const Task& task) { return is_one_of(task.name.view(), {"java", "VM Thread"}); };
+    const bool may_stand_alone = !has_dumps_ && (!is_of_whole_host || std::ranges::any_of(sample.tasks, is_java));
+    if (owners.empty() && may_stand_alone) owners = {open_process(sample.origin)};
+    for (const size_t index : owners) {
+      processes_[index].os_samples.push_back(&sample);
+      if (has_dumps_) continue;
+      for (const Task& task : sample.tasks) note_native_id(task.id, index);
+    }
+  }
+
+  void add_gauges(const OsSample& sample) {
+    std::vector<size_t> owners = sole_neighbour(sample);
+    if (owners.empty() && sample.pid) {
+      owners = neighbours_of(sample.origin);
+      std::erase_if(owners, [&](size_t index) { return processes_[index].pid != sample.pid; });
+    }
+    if (processes_.empty()) owners = {open_process(sample.origin)};
+    for (const size_t index : owners) processes_[index].os_samples.push_back(&sample);
+  }
+
+  std::vector<Process> finish() && {
+    for (Process& process : processes_) {
+      order_in_time(process.dumps);
+      set_copies_aside(process);
+      for (const OsSample* sample : process.os_samples) process.pid = process.pid ? process.pid : sample->pid;
+    }
+    std::ranges::stable_sort(processes_, naturally_less,
+                             [](const Process& process) { return process.origin.path.view(); });
+    return std::move(processes_);
+  }
+
+ private:
+  size_t open_process(const Origin& origin) {
+    processes_.push_back({.origin = origin});
+    by_folder_[origin.folder].push_back(processes_.size() - 1);
+    return processes_.size() - 1;
+  }
+
+  void add_dump(const ThreadDump& dump, size_t index) {
+    Process& process = processes_[index];
+    process.dumps.push_back(&dump);
+    has_dumps_ = true;
+    if (dump.pid) process.pid = dump.pid;
+    if (dump.runtime.version.view().size() > process.runtime.version.view().size()) process.runtime = dump.runtime;
+    auto& in_folder = by_folder_[dump.origin.folder];
+    if (std::ranges::find(in_folder, index) == in_folder.end()) in_folder.push_back(index);
+    if (!has_os_samples_) return;
+    for (const Thread& thread : dump.threads) {
+      if (thread.native_id) note_native_id(*thread.native_id, index);
+    }
+  }
+
+  void note_native_id(uint32_t id, size_t index) {
+    std::vector<size_t>& owners = by_native_id_[id];
+    if (std::ranges::find(owners, index) == owners.end()) owners.push_back(index);
+  }
+
+  // The processes seen in the same folder, or else the only one there is.
+  std::vector<size_t> neighbours_of(const Origin& origin) {
+    const std::vector<size_t>& in_folder = by_folder_[origin.folder];
+    return in_folder.empty() && processes_.size() == 1 ? std::vector<size_t>{0} : in_folder;
+  }
+
+  std::vector<size_t> sole_neighbour(const OsSample& sample) {
+    const std::vector<size_t> neighbours = neighbours_of(sample.origin);
+    if (neighbours.size() != 1) return {};
+    const std::optional<uint32_t> pid = processes_[neighbours.front()].pid;
+    return pid && sample.pid && pid != sample.pid ? std::vector<size_t>() : neighbours;
+  }
+
+  // Containers number their threads alike, so an id counts only where it has one owner, and near evidence wins.
+  std::vector<size_t> owners_of_tasks(const OsSample& sample) {
+    const std::vector<size_t>& in_folder = by_folder_[sample.origin.folder];
+    Groups<size_t, size_t> matches;
+    for (const Task& task : sample.tasks) {
+      const auto* known = find_in(by_native_id_, task.id);
+      if (known == nullptr) continue;
+      std::vector<size_t> owners = *known;
+      if (!in_folder.empty())
+        std::erase_if(owners, [&](size_t index) { return std::ranges::count(in_folder, index) == 0; });
+      if (owners.size() == 1) ++matches[owners.front()];
+    }
+    constexpr size_t enough_matches = 3;
+    std::vector<size_t> owners;
+    for (const auto& [index, count] : matches) {
+      if (count >= std::min(enough_matches, sample.tasks.size())) owners.push_back(index);
+    }
+    return owners;
+  }
+
+  bool has_os_samples_;
+  std::vector<Process> processes_;
+  HashMap<uint64_t, size_t> by_fingerprint_;
+  HashMap<Symbol, std::vector<size_t>> by_folder_;
+  HashMap<uint32_t, std::vector<size_t>> by_native_id_;
+  bool has_dumps_ = false;
+};
+
+}  // namespace
+
+std::vector<Process> separate_processes(const Incident& incident) {
+  const auto for_each = [&](auto member, auto visit) {
+    for (const FileEvidence& file : incident.files) std::ranges::for_each(file.*member, visit);
+  };
+  const auto has_os_samples = [](const FileEvidence& file) { return !file.os_samples.empty(); };
+  ProcessSorter sorter(std::ranges::any_of(incident.files, has_os_samples));
+  // The surest evidence goes first, so that the rest has something to join.
+  for_each(&FileEvidence::dumps, [&](const ThreadDump& dump) {
+    if (dump.run_fingerprint) sorter.add_fingerprinted(dump, *dump.run_fingerprint);
+  });
+  for_each(&FileEvidence::dumps, [&](const ThreadDump& dump) {
+    if (!dump.run_fingerprint) sorter.add_unmarked(dump);
+  });
+  for_each(&FileEvidence::os_samples, [&](const OsSample& sample) {
+    if (!sample.tasks.empty()) sorter.add_tasks(sample);
+  });
+  for_each(&FileEvidence::pin_traces, [&](const PinTrace& trace) { sorter.add(trace); });
+  for_each(&FileEvidence::os_samples, [&](const OsSample& sample) {
+    if (sample.tasks.empty()) sorter.add_gauges(sample);
+  });
+  return std::move(sorter).finish();
+}
+
+}  // namespace culprit

@@ -1,0 +1,64 @@
+#include "analysis/sighting.h"
+
+#include "analysis/series.h"
+#include "analysis/thread_names.h"
+
+namespace culprit {
+namespace {
+
+std::optional<double> seconds_apart(const Sighting& earlier, const Sighting& later) {
+  const auto& from = earlier.snapshot->seconds;
+  const auto& to = later.snapshot->seconds;
+  return from && to ? std::optional(*to - *from) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Depth> Sighting::depth_of(Symbol function) const {
+  const auto& frames = thread->frames();
+  const auto found = std::ranges::find(frames, function, &Frame::function);
+  return found == frames.end() ? std::nullopt : std::optional(static_cast<Depth>(found - frames.begin()));
+}
+
+Stall Sighting::stall() const {
+  if (still_since == this) return {};
+  return {.dumps = snapshot->position - still_since->snapshot->position + 1,
+          .seconds = seconds_apart(*still_since, *this),
+          .is_proven = thread->cpu_seconds || (thread->times_waited && thread->state != ThreadState::runnable)};
+}
+
+std::optional<double> Sighting::cpu_share_since(const Sighting& earlier) const {
+  const auto seconds = seconds_apart(earlier, *this);
+  if (!seconds || *seconds <= 0 || !thread->cpu_seconds || !earlier.thread->cpu_seconds) return std::nullopt;
+  return std::clamp((*thread->cpu_seconds - *earlier.thread->cpu_seconds) / *seconds, 0.0, 1.0);
+}
+
+std::optional<double> Sighting::cpu_share() const {
+  if (const auto share = previous != nullptr ? cpu_share_since(*previous) : std::nullopt) return share;
+  if (thread->cpu_share) return *thread->cpu_share;
+  return task != nullptr ? task->cpu_share : std::nullopt;
+}
+
+Quote Sighting::quote(std::optional<Depth> depth) const { return snapshot->dump->quote(*thread, depth); }
+
+bool has_moved(const Sighting& earlier, const Sighting& later) {
+  const Thread& before = *earlier.thread;
+  const Thread& now = *later.thread;
+  if (&before.stack() != &now.stack() || before.times_waited != now.times_waited) return true;
+  // HotSpot wakes one waiter of a monitor about once a second, to look at it again.
+  const bool is_rechecking = now.state == ThreadState::blocked;
+  if (!before.cpu_seconds || !now.cpu_seconds) return !is_rechecking && later.task != nullptr && later.task->has_run;
+  constexpr double resolution_seconds = 25e-6;
+  constexpr double recheck_share = 200e-6;
+  const double allowance = is_rechecking ? recheck_share * seconds_apart(earlier, later).value_or(1) : 0;
+  return *now.cpu_seconds - *before.cpu_seconds > resolution_seconds + allowance;
+}
+
+std::string name_pattern(std::span<const Sighting* const> threads) {
+  std::vector<std::string_view> names;
+  names.reserve(threads.size());
+  for (const Sighting* thread : threads) names.push_back(thread->name());
+  return common_pattern(names);
+}
+
+}  // namespace culprit

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/activity.h"
+#include "analysis/os_facts.h"
+
+namespace culprit {
+
+struct Snapshot;
+
+// Names one thread in all the dumps of its process.
+enum class ThreadKey : uint64_t {};
+
+// How long a thread has shown no sign of moving.
+struct Stall {
+  size_t dumps = 1;
+  std::optional<double> seconds;
+  bool is_proven = false;  // a counter shows that it did not run; otherwise it may have come back to the same place
+
+  // Long enough for a slow call or a busy lock to have moved on, as far as the evidence has times.
+  [[nodiscard]] bool lasts(double least_seconds) const {
+    return dumps >= 2 && seconds.value_or(least_seconds) >= least_seconds;
+  }
+};
+
+// A thread in one dump, with all that is known about it.
+struct Sighting {
+  const Thread* thread = nullptr;
+  const Snapshot* snapshot = nullptr;
+  const Activity* activity = nullptr;
+  const TaskFacts* task = nullptr;
+  ThreadKey key{};
+  Symbol family;
+  Symbol pool;
+  std::optional<double> birth_seconds;  // since the process started
+  const Sighting* previous = nullptr;   // the same thread in the neighbouring dumps of the series
+  const Sighting* next = nullptr;
+  const Sighting* still_since = nullptr;  // the first sighting of its present stall, which may be itself
+
+  [[nodiscard]] Doing doing() const { return activity->doing; }
+  [[nodiscard]] bool has(Mark mark) const { return activity->has(mark); }
+  [[nodiscard]] std::string_view name() const { return thread->name.view(); }
+  [[nodiscard]] std::optional<LockId> awaited_lock() const { return thread->wait ? thread->wait->lock : std::nullopt; }
+  [[nodiscard]] bool has_timeout() const { return thread->state == ThreadState::timed_waiting; }
+  [[nodiscard]] const Frame* frame(std::optional<Depth> depth) const {
+    return depth ? thread->frames().at(*depth) : nullptr;
+  }
+  [[nodiscard]] Symbol function(std::optional<Depth> depth) const { return depth ? frame(depth)->function : Symbol(); }
+  [[nodiscard]] const Frame* site() const { return frame(activity->site()); }
+  // The innermost frame in this function.
+  [[nodiscard]] std::optional<Depth> depth_of(Symbol function) const;
+
+  [[nodiscard]] Stall stall() const;
+  // Its share of one core since an earlier sighting, by the dumps' counters.
+  [[nodiscard]] std::optional<double> cpu_share_since(const Sighting& earlier) const;
+  // Its share of one core of late, from the best source there is.
+  [[nodiscard]] std::optional<double> cpu_share() const;
+  [[nodiscard]] Quote quote(std::optional<Depth> depth = std::nullopt) const;
+};
+
+using Sightings = std::vector<const Sighting*>;
+
+// Whether the thread ran between two sightings, as far as its stack and counters show.
+bool has_moved(const Sighting& earlier, const Sighting& later);
+
+// `http-nio-8080-exec-*`
+std::string name_pattern(std::span<const Sighting* const> threads);
+
+// Groups threads by a key, largest group first.
+template <class Key>
+std::vector<Sightings> group_by(std::span<const Sighting* const> threads, Key key) {
+  Groups<std::invoke_result_t<Key, const Sighting&>, Sightings> groups;
+  for (const Sighting* thread : threads) groups[key(*thread)].push_back(thread);
+  std::vector<Sightings> result;
+  for (auto& group : groups) result.push_back(std::move(group.second));
+  std::ranges::stable_sort(result, std::greater(), &Sightings::size);
+  return result;
+}
+
+template <class Predicate>
+Sightings those(std::span<const Sighting* const> threads, Predicate wanted) {
+  Sightings result;
+  for (const Sighting* thread : threads) {
+    if (wanted(*thread)) result.push_back(thread);
+  }
+  return result;
+}
+
+}  // namespace culprit

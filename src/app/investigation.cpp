@@ -1,0 +1,52 @@
+#include "app/investigation.h"
+
+#include <fmt/core.h>
+
+#include "analysis/processes.h"
+#include "base/failure.h"
+#include "base/parallel.h"
+#include "base/wording.h"
+#include "formats/read_evidence.h"
+#include "input/files.h"
+#include "view/build_report.h"
+
+namespace culprit {
+namespace {
+
+std::vector<FileEvidence> read_input(const InputFile& file, Dictionary& dictionary, Progress& progress) {
+  if (!file.skip_reason.empty()) return {{.path = file.path, .looks_like = file.skip_reason}};
+  Source source = open_file(file.path, progress);
+  return read_evidence(file.path == "-" ? "(stdin)" : file.path, source, dictionary);
+}
+
+void check_dump_number(const std::vector<Process>& processes, size_t number) {
+  size_t most = 0;
+  for (const Process& process : processes) most = std::max(most, process.dumps.size());
+  if (most > 0 && number > most)
+    throw UsageError(fmt::format("there is no dump {}: the evidence holds {}", number, counted(most, "dump")));
+}
+
+}  // namespace
+
+Incident load_incident(const std::vector<std::string>& paths, size_t jobs, Progress& progress) {
+  const std::vector<InputFile> files = list_files(paths);
+  Incident incident;
+  std::vector<std::vector<FileEvidence>> read(files.size());
+  parallel_for(files.size(), jobs,
+               [&](size_t index) { read[index] = read_input(files[index], *incident.dictionary, progress); });
+  for (auto& members : read) std::ranges::move(members, std::back_inserter(incident.files));
+  return incident;
+}
+
+Report investigate(const Incident& incident, const Request& request) {
+  const std::vector<Process> processes = separate_processes(incident);
+  if (request.tables && request.tables->dump) check_dump_number(processes, *request.tables->dump);
+  std::vector<ProcessOutcome> outcomes(processes.size());
+  parallel_for(processes.size(), request.jobs, [&](size_t index) {
+    const Facts facts(processes[index], *incident.dictionary);
+    outcomes[index] = summarise_process(facts, diagnose(facts), request.tables);
+  });
+  return build_report(incident, std::move(outcomes));
+}
+
+}  // namespace culprit

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/progress.h"
+#include "model/incident.h"
+#include "view/report.h"
+#include "view/thread_tables.h"
+
+namespace culprit {
+
+struct Request {
+  size_t jobs = 0;                    // 0 for one per core
+  std::optional<ThreadQuery> tables;  // the detail tables to add to the report
+};
+
+// Reads files, folders, archives and `-`. Throws UsageError for a path that does not exist.
+Incident load_incident(const std::vector<std::string>& paths, size_t jobs, Progress& progress);
+
+// Diagnoses each process of the incident, which must outlive the report.
+Report investigate(const Incident& incident, const Request& request);
+
+}  // namespace culprit

@@ -1,0 +1,123 @@
+#include "cli/options.h"
+
+#include <CLI/CLI.hpp>
+#include <map>
+
+#include "base/failure.h"
+#include "base/scan.h"
+
+namespace culprit {
+namespace {
+
+template <class Value>
+CLI::Option* add_choice(CLI::App& app, const std::string& flag,
+                        const std::vector<std::pair<std::string, Value>>& choices,
+                        const std::function<void(Value)>& choose, const std::string& help) {
+  std::vector<std::string> names;
+  std::ranges::transform(choices, std::back_inserter(names), &std::pair<std::string, Value>::first);
+  const auto pick = [choices, choose](const std::string& name) {
+    choose(std::ranges::find(choices, name, &std::pair<std::string, Value>::first)->second);
+  };
+  return app.add_option_function<std::string>(flag, pick, help)->check(CLI::IsMember(names))->type_name("");
+}
+
+void add_report_options(CLI::App& app, Options& options, std::optional<OutputFormat>& format) {
+  app.add_option("PATH", options.paths, "Files, folders or archives; - for standard input")->required()->type_name("");
+  add_choice<OutputFormat>(
+      app, "--format",
+      {{"text", OutputFormat::text},
+       {"json", OutputFormat::json},
+       {"markdown", OutputFormat::markdown},
+       {"junit", OutputFormat::junit}},
+      [&](OutputFormat chosen) { format = chosen; }, "The output format");
+  app.add_option("-o,--output", options.output_path, "Write to this file; .json, .md and .xml pick the format")
+      ->type_name("FILE");
+  add_choice<Severity>(
+      app, "--fail-on", {{"warning", Severity::warning}, {"critical", Severity::critical}},
+      [&](Severity chosen) { options.fail_on = chosen; }, "Exit with 1 if a finding is this severe");
+  add_choice<ColorChoice>(
+      app, "--color",
+      {{"auto", ColorChoice::automatic}, {"always", ColorChoice::always}, {"never", ColorChoice::never}},
+      [&](ColorChoice chosen) { options.color = chosen; }, "Colour; auto means on a terminal, unless NO_COLOR is set");
+  app.add_flag("-q,--quiet", options.is_quiet, "Print only the first line of each alarm, and no progress");
+  constexpr size_t most_jobs = 1024;
+  app.add_option("-j,--jobs", options.jobs, "Threads to use; by default one per core")
+      ->check(CLI::Range(size_t{1}, most_jobs).description(""))
+      ->type_name("N");
+}
+
+void add_thread_options(CLI::App& app, ThreadQuery& query) {
+  const auto at_least = [](int least) { return CLI::Range(least, INT_MAX).description(""); };
+  app.add_option("--name", query.name_pattern, "Only threads whose name matches")->type_name("REGEX");
+  app.add_option("--frame", query.frame_pattern, "Only threads with a frame that matches")->type_name("REGEX");
+  app.add_option("--state", query.states, "Only threads in these states, such as blocked,waiting")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LIST");
+  app.add_flag("--busy", query.only_busy, "Leave out threads that are waiting for work");
+  app.add_option_function<size_t>(
+         "--dump", [&](size_t number) { query.dump = number; }, "Show this dump, counted from 1, instead of the latest")
+      ->check(at_least(1))
+      ->type_name("N");
+  app.add_option("--show", query.tables, "Only these tables")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(thread_table_keys()))
+      ->type_name("LIST");
+  app.add_option("--limit", query.most_rows, "Rows in each table; 10 by default, 0 for all")
+      ->check(at_least(0))
+      ->type_name("N");
+  app.add_flag("--full-stacks", query.has_full_stacks, "Do not fold JDK and library frames");
+}
+
+OutputFormat format_by_extension(std::string_view path) {
+  const std::string_view extension = after_last(path, '.');
+  if (extension == "html" || extension == "htm") throw UsageError("this version writes no HTML; try -o report.md");
+  if (extension == "json") return OutputFormat::json;
+  if (extension == "xml") return OutputFormat::junit;
+  return extension == "md" || extension == "markdown" ? OutputFormat::markdown : OutputFormat::text;
+}
+
+}  // namespace
+
+std::variant<Options, std::string> parse_arguments(std::vector<std::string> arguments) {
+  Options options;
+  std::optional<OutputFormat> format;
+  CLI::App app("Names the root cause of a sick JVM from its thread dumps.", "culprit");
+  app.set_version_flag("--version", "culprit " CULPRIT_VERSION);
+  app.require_subcommand(1);
+  app.footer(
+      "`culprit PATH...` is short for `culprit diagnose PATH...`. Each command has its own --help.\n"
+      "Exit status: 0 analysed, 1 --fail-on reached, 2 wrong usage, 3 no readable evidence.");
+  add_report_options(*app.add_subcommand("diagnose", "Read the evidence and print the verdict"), options, format);
+  CLI::App& threads =
+      *app.add_subcommand("threads", "Show states, families, locks, CPU and stacks, and how they change");
+  add_report_options(threads, options, format);
+  add_thread_options(threads, options.query);
+  CLI::App& explain = *app.add_subcommand("explain", "Print a rule's page, or list the rules");
+  explain.add_option("RULE", options.rule, "A rule's id, such as thread-leak")->type_name("");
+
+  if (arguments.empty()) throw UsageError("name the files or folder to diagnose; `culprit --help` says more");
+  if (!is_one_of(arguments.front(), {"diagnose", "threads", "explain", "-h", "--help", "--version"}))
+    arguments.insert(arguments.begin(), "diagnose");
+  // A folder may well be called `threads`, so only the first word can be a command.
+  for (CLI::App* command : app.get_subcommands({}))
+    command->disabled(!arguments.front().starts_with('-') && command->get_name() != arguments.front());
+  try {
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
+  } catch (const CLI::CallForHelp&) {
+    return app.help();
+  } catch (const CLI::CallForVersion& version) {
+    return std::string(version.what()) + '\n';
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  options.command = threads.parsed() ? Command::threads : explain.parsed() ? Command::explain : Command::diagnose;
+  if (options.output_path == "-") options.output_path.clear();
+  options.format = format ? *format : format_by_extension(options.output_path);
+  check_query(options.query);
+  return options;
+}
+
+}  // namespace culprit

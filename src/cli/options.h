@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "render/render.h"
+#include "view/thread_tables.h"
+
+namespace culprit {
+
+enum class Command : uint8_t { diagnose, threads, explain };
+enum class ColorChoice : uint8_t { automatic, always, never };
+
+struct Options {
+  Command command = Command::diagnose;
+  std::vector<std::string> paths;
+  std::string rule;
+  OutputFormat format = OutputFormat::text;
+  std::string output_path;  // empty for standard output
+  std::optional<Severity> fail_on;
+  ColorChoice color = ColorChoice::automatic;
+  bool is_quiet = false;
+  size_t jobs = 0;
+  ThreadQuery query;
+};
+
+// The options, or the text that `--help` or `--version` asks for. Throws UsageError.
+std::variant<Options, std::string> parse_arguments(std::vector<std::string> arguments);
+
+}  // namespace culprit

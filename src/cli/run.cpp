@@ -1,0 +1,97 @@
+#include "cli/run.h"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "app/explain.h"
+#include "app/investigation.h"
+#include "base/failure.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "cli/progress_line.h"
+#include "render/printable.h"
+
+namespace culprit {
+namespace {
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets the environment
+  return value != nullptr ? value : "";
+}
+
+RenderOptions render_options(const Options& options) {
+  RenderOptions rendering{.format = options.format, .failing_severity = options.fail_on.value_or(Severity::warning)};
+  rendering.focus = options.command == Command::threads ? Focus::tables
+                    : options.is_quiet                  ? Focus::headlines
+                                                        : Focus::verdict;
+  const bool is_terminal = options.output_path.empty() && isatty(STDOUT_FILENO) != 0;
+  const bool likes_color = is_terminal && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+  rendering.has_color = options.color == ColorChoice::automatic ? likes_color : options.color == ColorChoice::always;
+  constexpr size_t narrowest = 60;
+  constexpr size_t widest = 140;
+  if (winsize size{}; is_terminal && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
+    rendering.width = std::clamp<size_t>(size.ws_col, narrowest, widest);
+  }
+  return rendering;
+}
+
+// An earlier report in the folder may be replaced; evidence may not.
+void protect_inputs(const Options& options, const Incident& incident) {
+  const auto is_output = [&](const std::string& path) {
+    std::error_code missing;
+    return std::filesystem::equivalent(path.substr(0, path.find("!/")), options.output_path, missing);
+  };
+  const auto is_evidence_and_output = [&](const FileEvidence& file) {
+    return file.has_evidence() && is_output(file.path);
+  };
+  if (std::ranges::any_of(options.paths, is_output) || std::ranges::any_of(incident.files, is_evidence_and_output)) {
+    throw UsageError(fmt::format("{} is an input, and inputs are never changed", options.output_path));
+  }
+}
+
+ExitStatus run_investigation(const Options& options) {
+  const bool is_typed_in = options.paths.front() == "-" && isatty(STDIN_FILENO) != 0;
+  Progress progress;
+  std::optional<ProgressLine> progress_line(std::in_place, progress, !options.is_quiet && !is_typed_in);
+  const Incident incident = load_incident(options.paths, options.jobs, progress);
+  if (!options.output_path.empty()) protect_inputs(options, incident);
+  const bool needs_tables = options.command == Command::threads || options.format == OutputFormat::json;
+  const Report report =
+      investigate(incident, {options.jobs, needs_tables ? std::optional(options.query) : std::nullopt});
+  progress_line.reset();
+  if (!report.has_evidence()) {
+    std::fputs(render_refusal(report).c_str(), stderr);
+    return ExitStatus::no_evidence;
+  }
+  write_output(options.output_path, render(report, render_options(options)));
+  return options.fail_on && report.reaches(*options.fail_on) ? ExitStatus::failed_on_finding : ExitStatus::analysed;
+}
+
+}  // namespace
+
+ExitStatus run(std::vector<std::string> arguments) {
+  try {
+    const auto parsed = parse_arguments(std::move(arguments));
+    const auto* options = std::get_if<Options>(&parsed);
+    if (options == nullptr) {
+      write_output("", std::get<std::string>(parsed));
+    } else if (options->command == Command::explain) {
+      write_output("", options->rule.empty() ? list_rules() : explain_rule(options->rule));
+    } else {
+      return run_investigation(*options);
+    }
+    return ExitStatus::analysed;
+  } catch (const UsageError& error) {
+    std::fputs(fmt::format("culprit: {}\n", printable(error.what())).c_str(), stderr);
+    return ExitStatus::wrong_usage;
+  } catch (const std::bad_alloc&) {
+    std::fputs("culprit: out of memory; give it fewer files at a time\n", stderr);
+    return ExitStatus::no_evidence;
+  }
+}
+
+}  // namespace culprit

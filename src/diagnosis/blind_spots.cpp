@@ -1,0 +1,68 @@
+#include "diagnosis/blind_spots.h"
+
+#include <fmt/core.h>
+
+#include "base/wording.h"
+#include "diagnosis/commands.h"
+
+namespace culprit {
+namespace {
+
+std::optional<Gap> busy_collector(const Snapshot& last, const Facts& facts) {
+  double cores = 0;
+  for (const Sighting* thread : last.threads)
+    cores += is_gc_thread(thread->name()) ? thread->cpu_share().value_or(0) : 0;
+  constexpr double busy_cores = 0.5;
+  if (cores < busy_cores) return std::nullopt;
+  return Gap{fmt::format("The collector's threads use {} of a core. Is the heap full?", format_share(cores)),
+             fmt::format("jstat -gcutil {} 1s 10", pid_of(facts))};
+}
+
+std::optional<Gap> blocked_finalizer(const Snapshot& last, const Facts& facts) {
+  const auto is_held_up = [](const Sighting* thread) {
+    return thread->name() == "Finalizer" && thread->activity->caller && thread->doing() != Doing::running;
+  };
+  const auto found = std::ranges::find_if(last.threads, is_held_up);
+  if (found == last.threads.end()) return std::nullopt;
+  return Gap{fmt::format("The `Finalizer` thread is {} in {}. Are objects piling up behind it?",
+                         describe((*found)->doing()), code((*found)->site()->short_name())),
+             fmt::format("jcmd {} GC.finalizer_info", pid_of(facts))};
+}
+
+std::optional<Gap> hidden_virtual_threads(const Snapshot& last, const Facts& facts) {
+  const auto shows_virtual_threads = [](const Sighting* thread) {
+    return thread->has(Mark::carrier) || thread->name() == "VirtualThread-unparker" ||
+           thread->name() == "VirtualThread-unblocker";
+  };
+  if (facts.virtual_threads() != nullptr || std::ranges::none_of(last.threads, shows_virtual_threads))
+    return std::nullopt;
+  return Gap{"What are the virtual threads doing, and how many are waiting?", virtual_dump_command(facts)};
+}
+
+std::optional<Gap> unjoined_tasks(const Snapshot& last, const Facts& facts) {
+  const auto has_native_id = [](const Sighting* thread) { return thread->thread->native_id.has_value(); };
+  const auto is_joined = [](const Sighting* thread) { return thread->task != nullptr; };
+  if (!facts.os().has_tasks() || std::ranges::none_of(last.threads, has_native_id) ||
+      std::ranges::any_of(last.threads, is_joined))
+    return std::nullopt;
+  return Gap{
+      "No thread id in the `top` or /proc output is in the dump. Was it taken outside the container, or without `-H`?",
+      fmt::format("top -H -b -n 2 -p {}", pid_of(facts))};
+}
+
+}  // namespace
+
+std::vector<Gap> blind_spots_of(const Facts& facts) {
+  const Series* series = facts.primary();
+  if (series == nullptr || !series->traits().has_stacks)
+    return {{"What are the threads doing? There is no thread dump.", dump_series_command(facts)}};
+  std::vector<Gap> gaps;
+  for (const auto find : {busy_collector, blocked_finalizer, hidden_virtual_threads, unjoined_tasks}) {
+    if (auto gap = find(series->last(), facts)) gaps.push_back(std::move(*gap));
+  }
+  if (series->snapshots.size() == 1)
+    gaps.push_back({"Is anything stuck, spinning or growing? One dump shows no change.", dump_series_command(facts)});
+  return gaps;
+}
+
+}  // namespace culprit

@@ -1,0 +1,42 @@
+#include "diagnosis/commands.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace culprit {
+namespace {
+
+bool is_hotspot(const Facts& facts) {
+  return facts.primary() == nullptr ||
+         (facts.primary()->traits().tool != "javacore" && facts.primary()->traits().tool != "Android");
+}
+
+}  // namespace
+
+std::string pid_of(const Facts& facts) { return facts.process().pid ? std::to_string(*facts.process().pid) : "PID"; }
+
+std::string dump_series_command(const Facts& facts) {
+  const std::string pid = pid_of(facts);
+  const std::string dump = is_hotspot(facts) ? fmt::format("jstack -l {} > threads-$i.txt", pid) : "kill -3 " + pid;
+  return fmt::format("for i in 1 2 3; do {}; top -H -b -n 1 -p {} > top-$i.txt; sleep 10; done", dump, pid);
+}
+
+std::string virtual_dump_command(const Facts& facts) {
+  return fmt::format("jcmd {} Thread.dump_to_file -format=json /tmp/threads-$(date +%s).json", pid_of(facts));
+}
+
+std::string recording_command(const Facts& facts, std::string_view events, double seconds, std::string_view settings) {
+  const auto duration = static_cast<uint64_t>(std::ceil(std::clamp(seconds, seconds_per_minute, seconds_per_day)));
+  return fmt::format(
+      "jcmd {} JFR.start settings=profile {}{}duration={}s filename=/tmp/culprit.jfr; sleep {}; "
+      "jfr print --events {} --stack-depth 20 /tmp/culprit.jfr",
+      pid_of(facts), settings, settings.empty() ? "" : " ", duration, duration + 2, events);
+}
+
+bool has_flight_recorder(const Facts& facts) {
+  constexpr int first_release = 8;
+  return is_hotspot(facts) && facts.process().runtime.java_release.value_or(first_release) >= first_release;
+}
+
+}  // namespace culprit

@@ -1,0 +1,24 @@
+// The commands that collect more evidence, as they are spelled for the process's runtime.
+#pragma once
+
+#include <string>
+
+#include "analysis/facts.h"
+
+namespace culprit {
+
+// The process id, or `PID` when the evidence does not hold it.
+std::string pid_of(const Facts& facts);
+
+// Three dumps with lock owners, ten seconds apart.
+std::string dump_series_command(const Facts& facts);
+// A dump that lists virtual threads.
+std::string virtual_dump_command(const Facts& facts);
+// Records for a while with Flight Recorder, then prints these events with their stacks. `settings` changes the profile.
+std::string recording_command(const Facts& facts, std::string_view events, double seconds,
+                              std::string_view settings = "");
+
+// Whether the runtime has Flight Recorder, as far as the evidence shows.
+bool has_flight_recorder(const Facts& facts);
+
+}  // namespace culprit

@@ -1,0 +1,80 @@
+#include "diagnosis/diagnose.h"
+
+#include <fmt/core.h>
+
+#include "base/wording.h"
+#include "diagnosis/blind_spots.h"
+#include "diagnosis/chains.h"
+#include "diagnosis/rule.h"
+
+namespace culprit {
+namespace {
+
+// A fault that later dumps no longer show is history. It stays an alarm only if it was grave and had lasted.
+void mark_as_cleared(Finding& finding, const Snapshot& seen_in) {
+  const bool had_lasted = finding.judgement.severity == Severity::critical && seen_in.position >= 2;
+  finding.judgement.severity = had_lasted ? Severity::warning : Severity::info;
+  finding.title.insert(0, "earlier, ");
+  finding.notes.push_back(fmt::format("this is from dump {}; the later ones do not show it", seen_in.position + 1));
+  finding.gaps.clear();
+  finding.depends_on.clear();
+  finding.explains.clear();
+}
+
+void check_series(const Rule& rule, const Facts& facts, const Series& series, Findings& findings) {
+  for (auto snapshot = series.snapshots.rbegin(); snapshot != series.snapshots.rend(); ++snapshot) {
+    Findings found;
+    rule.check_moment({facts, series, *snapshot}, found);
+    for (Finding& finding : found) {
+      if (&*snapshot != &series.last()) {
+        if (!finding.is_alarm()) continue;
+        mark_as_cleared(finding, *snapshot);
+      }
+      findings.push_back(std::move(finding));
+    }
+  }
+}
+
+// Keeps the first finding about each subject, which is from the latest dump of the best series, unless that is a mere
+// remark and another is an alarm.
+Findings run_rule(const Rule& rule, const Facts& facts) {
+  Findings all;
+  if (rule.check_process != nullptr) rule.check_process(facts, all);
+  for (const Series& series : facts.series()) {
+    if (rule.check_moment != nullptr) check_series(rule, facts, series, all);
+  }
+  Groups<std::string, Finding> by_subject;
+  for (Finding& finding : all) {
+    Finding& kept = by_subject[finding.subject];
+    if (!kept.rule.empty() && (kept.is_alarm() || !finding.is_alarm())) continue;
+    constexpr size_t longest_title = 200;
+    kept = std::move(finding);
+    kept.rule = rule.id;
+    kept.title = shortened_sentence(kept.title, longest_title);
+  }
+  Findings findings;
+  for (auto& entry : by_subject) findings.push_back(std::move(entry.second));
+  return findings;
+}
+
+}  // namespace
+
+Diagnosis diagnose(const Facts& facts) {
+  Diagnosis diagnosis;
+  for (const Rule& rule : all_rules()) std::ranges::move(run_rule(rule, facts), std::back_inserter(diagnosis.findings));
+  link_and_rank(diagnosis.findings);
+  // One command can settle several questions. The first of them is the most pressing.
+  HashSet<std::string> commands;
+  const auto add_gaps = [&](const std::vector<Gap>& gaps) {
+    for (const Gap& gap : gaps) {
+      if (commands.insert(gap.command).second) diagnosis.gaps.push_back(gap);
+    }
+  };
+  for (const Finding& finding : diagnosis.findings) {
+    if (finding.is_alarm()) add_gaps(finding.gaps);
+  }
+  add_gaps(blind_spots_of(facts));
+  return diagnosis;
+}
+
+}  // namespace culprit

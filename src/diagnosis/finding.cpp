@@ -1,0 +1,52 @@
+#include "diagnosis/finding.h"
+
+#include <algorithm>
+#include <array>
+
+namespace culprit {
+
+std::string_view name_of(Severity severity) {
+  return std::to_array<std::string_view>({"info", "warning", "critical"}).at(static_cast<size_t>(severity));
+}
+
+std::string_view name_of(Confidence confidence) {
+  return std::to_array<std::string_view>({"low", "medium", "high"}).at(static_cast<size_t>(confidence));
+}
+
+std::string_view name_of(CulpritKind kind) {
+  return std::to_array<std::string_view>({"frame", "thread", "class", "field", "lock", "flag"})
+      .at(static_cast<size_t>(kind));
+}
+
+void Finding::blame(CulpritKind kind, std::string_view name) {
+  constexpr size_t most_culprits = 8;
+  const Culprit culprit{kind, std::string(name)};
+  if (!name.empty() && culprits.size() < most_culprits && std::ranges::count(culprits, culprit) == 0) {
+    culprits.push_back(culprit);
+  }
+}
+
+void Finding::blame(const Frame* frame) {
+  if (frame != nullptr) blame(CulpritKind::frame, frame->text());
+}
+
+void Finding::cite(Quote quote, std::string label) {
+  const auto is_same = [&](const Citation& other) {
+    return other.quote.path == quote.path && other.quote.line == quote.line && other.quote.text == quote.text;
+  };
+  if (std::ranges::none_of(citations, is_same)) citations.push_back({std::move(quote), std::move(label)});
+}
+
+void Finding::cite(const Sighting& thread, std::optional<Depth> depth, std::string label) {
+  cite(thread.quote(depth), std::move(label));
+}
+
+void Finding::account_for(std::span<const Sighting* const> threads) {
+  for (const Sighting* thread : threads) explains.push_back(thread->key);
+}
+
+void Finding::depend_on(std::span<const Sighting* const> threads) {
+  for (const Sighting* thread : threads) depends_on.push_back(thread->key);
+}
+
+}  // namespace culprit

@@ -1,0 +1,94 @@
+#include "diagnosis/phrases.h"
+
+#include <fmt/core.h>
+
+#include "base/scan.h"
+#include "base/wording.h"
+
+namespace culprit {
+
+std::string method_of(const Frame* frame) { return frame != nullptr ? code(frame->short_name()) : "unknown code"; }
+
+std::string in_site(const Sighting& thread) {
+  return thread.site() != nullptr ? " in " + method_of(thread.site()) : "";
+}
+
+std::string name_of(const Sighting& thread) {
+  const Thread& facts = *thread.thread;
+  if (!facts.name.empty() || (!facts.id && !facts.native_id)) return code(thread.name());
+  return code(facts.id ? fmt::format("#{}", *facts.id) : fmt::format("Thread {}", facts.native_id.value_or(0)));
+}
+
+std::string who(std::span<const Sighting* const> threads) {
+  if (threads.size() == 1) return name_of(*threads.front());
+  const std::string pattern = name_pattern(threads);
+  const std::string name = pattern.empty() || pattern == "*" ? "" : code(pattern) + " ";
+  return fmt::format("{} {}{}threads", format_count(threads.size()), name,
+                     threads.front()->thread->is_virtual ? "virtual " : "");
+}
+
+std::string census(std::span<const Sighting* const> threads) {
+  constexpr size_t most_families = 2;
+  const auto families = group_by(threads, [](const Sighting& thread) { return thread.family; });
+  std::vector<std::string> parts;
+  size_t described = 0;
+  for (const Sightings& family : families) {
+    if (parts.size() == most_families && families.size() > most_families + 1) break;
+    const size_t pool_size = family.front()->snapshot->pool_of(*family.front()).size();
+    const bool is_one_pool = std::ranges::count(family, family.front()->pool, &Sighting::pool) == std::ssize(family);
+    std::string part = who(family);
+    if (family.size() > 1 && is_one_pool && pool_size > family.size())
+      part.insert(part.find(' '), " of " + format_count(pool_size));
+    if (family.size() > 1 && is_one_pool && pool_size == family.size()) part.insert(0, "all ");
+    parts.push_back(std::move(part));
+    described += family.size();
+  }
+  if (described < threads.size()) parts.push_back(counted(threads.size() - described, "other"));
+  return listed(parts);
+}
+
+std::string for_how_long(const Stall& stall) {
+  return stall.seconds ? "for " + format_duration(*stall.seconds) : "in " + counted(stall.dumps, "dump");
+}
+
+std::string awaited_lock_name(const Sighting& thread) {
+  if (!thread.thread->wait) return {};
+  std::string_view name = thread.thread->wait->class_name.view();
+  if (name.starts_with("java.util.concurrent.")) name = before(name, "$");
+  // A class's own monitor: `java.lang.Class for com.example.Ledger`.
+  if (contains(name, " for ")) return std::string(simple_class_name(name)) + ".class";
+  return std::string(simple_class_name(before(name, "<")));
+}
+
+std::string with_library_advice(std::string advice, const Sighting& thread) {
+  const KnownLibrary* library = thread.activity->library;
+  if (library == nullptr || library->advice.empty()) return advice;
+  const std::string_view article = library->name == jdk_library ? "the " : "";
+  return fmt::format("{} With {}{}, {}.", advice, article, library->name, library->advice);
+}
+
+bool fill_their_pool(std::span<const Sighting* const> threads) {
+  const auto pools = group_by(threads, [](const Sighting& thread) { return thread.pool; });
+  return std::ranges::any_of(pools, [](const Sightings& members) {
+    const size_t pool_size = members.front()->snapshot->pool_of(*members.front()).size();
+    constexpr size_t smallest_pool = 4;
+    return pool_size >= smallest_pool && 4 * members.size() >= 3 * pool_size;
+  });
+}
+
+Stall common_stall(std::span<const Sighting* const> threads) {
+  const auto dumps_stalled = [](const Sighting* thread) { return thread->stall().dumps; };
+  return std::ranges::min(threads, {}, dumps_stalled)->stall();
+}
+
+const Sighting& typical(std::span<const Sighting* const> threads) {
+  return *group_by(threads, [](const Sighting& thread) { return &thread.thread->stack(); }).front().front();
+}
+
+void cite_call_and_site(Finding& finding, const Sighting& thread, std::string call_label, std::string site_label) {
+  const Activity& activity = *thread.activity;
+  finding.cite(thread, activity.call, std::move(call_label));
+  if (activity.site() != activity.call) finding.cite(thread, activity.site(), std::move(site_label));
+}
+
+}  // namespace culprit

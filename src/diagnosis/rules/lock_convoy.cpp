@@ -1,0 +1,205 @@
+#include <fmt/core.h>
+
+#include "analysis/lock_queues.h"
+#include "base/wording.h"
+#include "diagnosis/commands.h"
+#include "diagnosis/phrases.h"
+#include "diagnosis/rules/rules.h"
+
+namespace culprit {
+namespace {
+
+// A few threads queue at a lock in any busy process. How many it takes to alarm depends on how much else is known.
+constexpr size_t queue_behind_stuck_holder = 3;
+constexpr size_t queue_worth_noting = 5;
+constexpr size_t queue_behind_blocked_holder = 10;
+constexpr size_t queue_behind_running_holder = 32;
+
+// One lock's queue over the recent dumps.
+struct Convoy {
+  const LockQueue* now = nullptr;
+  const LockQueue* held = nullptr;  // the latest in which the dump shows a holder
+  size_t dumps = 0;
+  size_t dumps_queued = 0;
+  size_t dumps_holder_blocked = 0;
+  size_t dumps_same_holder = 0;
+
+  [[nodiscard]] size_t length() const { return now->waiters.size(); }
+  [[nodiscard]] bool is_persistent() const { return dumps_queued >= 2 && 3 * dumps_queued >= 2 * dumps; }
+  [[nodiscard]] bool holder_blocks() const { return 2 * dumps_holder_blocked > dumps_queued; }
+  [[nodiscard]] Stall stall() const {
+    const Sightings stalled =
+        those(now->waiters, [](const Sighting& thread) { return thread.stall().lasts(stall_seconds); });
+    return stalled.size() >= queue_behind_stuck_holder ? common_stall(stalled) : Stall{};
+  }
+  [[nodiscard]] bool is_stuck() const {
+    return stall().dumps > 1 &&
+           (held != nullptr ? dumps_same_holder >= std::min(dumps, stall().dumps) : stall().is_proven);
+  }
+};
+
+using QueueIndex = Groups<std::pair<Symbol, Symbol>, LockQueue>;
+
+QueueIndex longest_queues(const Snapshot& snapshot) {
+  QueueIndex index;
+  for (LockQueue& queue : lock_queues_of(snapshot)) {
+    LockQueue& longest = index[queue.identity()];
+    if (longest.waiters.empty()) longest = std::move(queue);
+  }
+  return index;
+}
+
+Convoy follow_convoy(const LockQueue& now, const std::vector<QueueIndex>& history) {
+  Convoy convoy{.now = &now, .dumps = history.size()};
+  for (const QueueIndex& index : history) {
+    const LockQueue* queue = index.find(now.identity());
+    if (queue == nullptr || 4 * queue->waiters.size() < now.waiters.size() || queue->waiters.size() < 2) continue;
+    ++convoy.dumps_queued;
+    if (queue->holder == nullptr) continue;
+    convoy.held = queue;
+    convoy.dumps_holder_blocked += queue->holder->doing() != Doing::running ? 1 : 0;
+    convoy.dumps_same_holder += now.holder != nullptr && queue->holder->key == now.holder->key ? 1 : 0;
+  }
+  return convoy;
+}
+
+// The frame in which the holder took the lock: marked for a monitor, else where the waiters try to.
+std::optional<Depth> depth_of_locking(const LockQueue& queue) {
+  if (queue.waiter->doing() == Doing::awaiting_class) return queue.holder->activity->initialiser;
+  for (const HeldLock& held : queue.holder->thread->held) {
+    if (held.lock == queue.waiter->awaited_lock() && held.depth < queue.holder->thread->frames().size() && held.depth)
+      return *held.depth;
+  }
+  return queue.holder->depth_of(queue.identity().second);
+}
+
+// The holder has gone back to waiting for work, and the lock went with it.
+bool is_forgotten(const LockQueue& queue) {
+  return queue.holder != nullptr && queue.holder->doing() == Doing::idle && !depth_of_locking(queue) &&
+         queue.waiter->thread->wait && queue.waiter->thread->wait->kind == WaitKind::park &&
+         !queue.holder->activity->application;
+}
+
+// Threads that take turns to wait for work queue behind the one that does, by design.
+bool is_leader_and_followers(const LockQueue& queue) {
+  return queue.holder != nullptr && queue.holder->activity->is_at_rest() && queue.holder->doing() != Doing::unknown &&
+         !queue.waiter->has(Mark::request) &&
+         queue.holder->function(queue.holder->activity->entry) == queue.waiter->function(queue.waiter->activity->entry);
+}
+
+std::optional<Judgement> judge_convoy(const Convoy& convoy) {
+  const size_t length = convoy.length();
+  const bool fills_pool = fill_their_pool(convoy.now->waiters);
+  if (is_forgotten(*convoy.now)) return Judgement{Severity::critical, Confidence::high};
+  if (length < queue_behind_stuck_holder || is_leader_and_followers(*convoy.now)) return std::nullopt;
+  if (convoy.is_stuck()) {
+    const bool is_large = fills_pool || length >= queue_behind_blocked_holder;
+    return Judgement{is_large ? Severity::critical : Severity::warning,
+                     convoy.held != nullptr ? Confidence::high : Confidence::medium};
+  }
+  if (length < queue_worth_noting) return std::nullopt;
+  const bool is_long = length >= (convoy.holder_blocks() ? queue_behind_blocked_holder : queue_behind_running_holder);
+  if (convoy.is_persistent() && convoy.holder_blocks() && (is_long || fills_pool))
+    return Judgement{Severity::warning, Confidence::high};
+  if (convoy.is_persistent() && is_long) return Judgement{Severity::warning, Confidence::medium};
+  // With earlier dumps that show no queue, it takes much more than with no other dump at all.
+  const bool is_new_and_long =
+      convoy.dumps == 1 ? is_long : convoy.holder_blocks() && length >= queue_behind_running_holder;
+  if (is_new_and_long)
+    return Judgement{Severity::warning, convoy.holder_blocks() ? Confidence::medium : Confidence::low};
+  return Judgement{Severity::info, Confidence::low};
+}
+
+std::string contended_lock(const LockQueue& queue) {
+  const std::string name = awaited_lock_name(*queue.waiter);
+  if (queue.waiter->doing() == Doing::awaiting_class) return "a class's initialiser";
+  return name.empty() || name == "Object" ? "a lock" : "the " + code(name);
+}
+
+std::string convoy_history(const Convoy& convoy) {
+  if (convoy.is_stuck()) return fmt::format("The queue has not moved {}.", for_how_long(convoy.stall()));
+  if (convoy.dumps == 1) return "One dump cannot show whether the queue moves.";
+  return fmt::format("The queue is there in {} of {}. The lock changes hands, but lets one thread through at a time.",
+                     convoy.dumps_queued, counted(convoy.dumps, "dump"));
+}
+
+std::string convoy_remedy(const LockQueue& queue, const Frame* locking) {
+  const Sighting& holder = *queue.holder;
+  const std::string place = locking != nullptr ? " in " + method_of(locking) : "";
+  if (is_forgotten(queue))
+    return fmt::format("Unlock in `finally` on every path{}. Restart to recover.", in_site(*queue.waiter));
+  if (queue.waiter->doing() == Doing::awaiting_class)
+    return "Move the slow work out of the static initialiser, or load the class before taking traffic.";
+  if (holder.has(Mark::logging))
+    return "Log through an asynchronous appender that does not block when full, log less, and check that whatever "
+           "reads the log keeps up.";
+  if (holder.doing() == Doing::running) return fmt::format("Do less under the lock{}, or split it by key.", place);
+  return fmt::format("Move the call to {} out of the locked section{}, and give it a timeout.",
+                     method_of(holder.frame(holder.activity->call)), place);
+}
+
+void describe_holder(const LockQueue& queue, Finding& finding) {
+  const Sighting& holder = *queue.holder;
+  const std::optional<Depth> locking = depth_of_locking(queue);
+  finding.remedy = convoy_remedy(queue, holder.frame(locking));
+  if (is_forgotten(queue)) {
+    finding.title += fmt::format(", which the idle {} never released", name_of(holder));
+    finding.cite(holder, holder.activity->call, "the holder is waiting for its next task");
+    finding.blame(queue.waiter->site());
+    return;
+  }
+  finding.title +=
+      fmt::format(", which {} holds while {}{}", name_of(holder), describe(holder.doing()), in_site(holder));
+  cite_call_and_site(finding, holder, fmt::format("the holder, {}, is {}", name_of(holder), describe(holder.doing())),
+                     "called from here");
+  if (locking) finding.cite(holder, locking, "took the lock here");
+  finding.blame(holder.frame(locking));
+  finding.blame(holder.site());
+  finding.depends_on = {holder.key};
+  if (!holder.snapshot->waits.edge_of(*queue.waiter).is_certain()) {
+    finding.notes.emplace_back("the dump does not name this lock's owner; the holder is inferred from its stack");
+  }
+}
+
+void report_convoy(const Convoy& convoy, Judgement judgement, const Moment& moment, Findings& findings) {
+  const LockQueue& queue = *convoy.now;
+  const Sighting& waiter = *queue.waiter;
+  Finding& finding = findings.emplace_back();
+  finding.judgement = judgement;
+  finding.subject = queue.identity().second.str();
+  finding.title = fmt::format("{} {} for {}", counted(convoy.length(), "thread"),
+                              agree(convoy.length(), "waits", "wait"), contended_lock(queue));
+  finding.explanation = convoy_history(convoy);
+  finding.account_for(queue.waiters);
+  finding.effects.push_back(fmt::format("{} cannot go on", census(queue.waiters)));
+  if (convoy.held != nullptr) {
+    describe_holder(*convoy.held, finding);
+  } else {
+    finding.title += in_site(waiter) + ", and the dump shows no holder";
+    finding.remedy = fmt::format("Find what holds the lock{} for so long, and unlock in `finally`.", in_site(waiter));
+    finding.blame(waiter.site());
+    finding.gaps.push_back({"Which thread holds the lock?", dump_series_command(moment.facts)});
+  }
+  finding.cite(waiter, waiter.activity->site(), "the others wait here");
+  if (const std::string lock = awaited_lock_name(waiter); lock != "Object") finding.blame(CulpritKind::lock, lock);
+  if (convoy.dumps == 1 && convoy.held != nullptr)
+    finding.gaps.push_back({"Does the queue at this lock move?", dump_series_command(moment.facts)});
+}
+
+}  // namespace
+
+void check_lock_convoy(const Moment& moment, Findings& findings) {
+  const auto is_locking = [](const Sighting* thread) {
+    return thread->doing() == Doing::locking || thread->doing() == Doing::awaiting_class;
+  };
+  if (std::ranges::none_of(moment.now.threads, is_locking)) return;
+  std::vector<QueueIndex> history;
+  for (const Snapshot* snapshot : moment.recent()) history.push_back(longest_queues(*snapshot));
+  for (const auto& [identity, queue] : history.back()) {
+    Convoy convoy = follow_convoy(queue, history);
+    if (queue.holder != nullptr) convoy.held = &queue;
+    if (const auto judgement = judge_convoy(convoy)) report_convoy(convoy, *judgement, moment, findings);
+  }
+}
+
+}  // namespace culprit

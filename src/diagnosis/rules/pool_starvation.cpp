@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include "analysis/wait_edges.h"
+#include "base/scan.h"
+#include "base/wording.h"
+#include "diagnosis/commands.h"
+#include "diagnosis/phrases.h"
+#include "diagnosis/rules/rules.h"
+
+namespace culprit {
+namespace {
+
+bool waits_for_subtask(const Sighting& worker) {
+  // A request thread hands work to other pools. The future of a periodic task is awaited for ever, by design.
+  const bool is_periodic =
+      worker.thread->wait && contains(worker.thread->wait->class_name.view(), "ScheduledFutureTask");
+  if (worker.has(Mark::request) || is_periodic || worker.has(Mark::client_call)) return false;
+  return worker.doing() == Doing::awaiting_future || worker.doing() == Doing::awaiting_latch;
+}
+
+// Nothing but a pool's thread can complete a `FutureTask`. Any code can complete the other kinds.
+bool awaits_future_task(const Sighting& worker) {
+  const Frame* call = worker.frame(worker.activity->call);
+  return call != nullptr && call->class_name().ends_with(".FutureTask");
+}
+
+// Workers that all wait on one latch or future wait for a signal to start or stop, not for subtasks of their own.
+bool share_one_signal(const Sightings& workers) {
+  const auto lock = workers.front()->awaited_lock();
+  return lock && workers.size() > 1 &&
+         std::ranges::count(workers, lock, &Sighting::awaited_lock) == std::ssize(workers);
+}
+
+// The tasks in progress elsewhere that the workers could be waiting for. After a long stall, a task that was not
+// already running at its start only counts if its pool has been too busy to reach ours.
+size_t count_possible_subtasks(const Sightings& workers, const Sightings& in_tasks, const Stall& stall) {
+  const Sighting& waiter = *workers.front();
+  const std::string_view package = waiter.site() != nullptr ? before_last(waiter.site()->class_name(), '.') : "";
+  HashMap<Symbol, bool> is_saturated;
+  size_t count = 0;
+  for (const Sighting* thread : in_tasks) {
+    if (thread->pool == waiter.pool || !could_complete_future(*thread, waiter)) continue;
+    if (!stall.lasts(stall_seconds)) return workers.size();
+    const auto [saturated, is_new] = is_saturated.try_emplace(thread->pool);
+    if (is_new) {
+      saturated->second = std::ranges::none_of(thread->snapshot->pool_of(*thread),
+                                               [](const Sighting* peer) { return peer->doing() == Doing::idle; });
+    }
+    const Frame* entry = thread->frame(thread->activity->entry);
+    if (saturated->second && entry != nullptr && entry->class_name().starts_with(package)) return workers.size();
+    const Sighting* before = thread->previous;
+    count += before != nullptr && before->function(before->activity->entry) == thread->function(thread->activity->entry)
+                 ? 1
+                 : 0;
+  }
+  return count;
+}
+
+// Without CPU counters, only the address of the future shows that a worker still waits for the same one.
+bool awaits_same_futures(const Sightings& workers) {
+  return std::ranges::all_of(workers, [](const Sighting* worker) {
+    return worker->previous != nullptr && worker->awaited_lock() &&
+           worker->awaited_lock() == worker->previous->awaited_lock();
+  });
+}
+
+std::optional<Judgement> judge_starvation(const Sightings& workers, const Sightings& in_tasks) {
+  const Sighting& first = *workers.front();
+  const Stall stall = common_stall(workers);
+  const bool is_frozen = stall.lasts(1) && (stall.is_proven || awaits_same_futures(workers));
+  const bool is_sure_kind = awaits_future_task(first);
+  if (!is_sure_kind && (workers.size() < 2 || share_one_signal(workers))) return std::nullopt;
+  if (count_possible_subtasks(workers, in_tasks, is_frozen ? stall : Stall{}) >= workers.size()) return std::nullopt;
+  if (is_frozen && (is_sure_kind || stall.lasts(stall_seconds))) {
+    return Judgement{Severity::critical, is_sure_kind ? Confidence::high : Confidence::medium};
+  }
+  // Workers with a timeout give up and take the next task, which starves in turn.
+  const bool was_waiting_before = std::ranges::all_of(workers, [](const Sighting* worker) {
+    return worker->previous == nullptr || waits_for_subtask(*worker->previous);
+  });
+  if (is_sure_kind && was_waiting_before && workers.size() > 1) return Judgement{Severity::warning, Confidence::medium};
+  if (first.previous != nullptr) return std::nullopt;
+  return Judgement{is_sure_kind ? Severity::warning : Severity::info, Confidence::low};
+}
+
+void report_starvation(const Sightings& workers, Judgement judgement, const Moment& moment, Findings& findings) {
+  const Sighting& worker = typical(workers);
+  const Stall stall = common_stall(workers);
+  Finding& finding = findings.emplace_back();
+  finding.judgement = judgement;
+  finding.subject = worker.pool.str();
+  finding.title =
+      workers.size() == 1
+          ? fmt::format("{}, the only worker of its pool, waits{} for a task that is queued behind it", name_of(worker),
+                        in_site(worker))
+          : fmt::format("all {} wait{} for tasks that are queued on their own pool", who(workers), in_site(worker));
+  finding.explanation =
+      fmt::format("No worker is free to run the awaited tasks, and no other pool is running them.{}",
+                  stall.dumps > 1 ? fmt::format(" None of the workers has moved {}.", for_how_long(stall)) : "");
+  finding.remedy =
+      "Submit the subtasks to a separate pool, or compose them (`thenCombine`, `allOf`) instead of blocking. "
+      "A larger pool only raises the load at which it locks up.";
+  cite_call_and_site(finding, worker, fmt::format("{} is {}", name_of(worker), describe(worker.doing())),
+                     "the task that blocks its worker");
+  finding.blame(worker.site());
+  finding.blame(CulpritKind::thread, name_pattern(workers));
+  finding.account_for(workers);
+  if (!awaits_future_task(worker))
+    finding.notes.emplace_back("a dump does not show queues; something outside any pool could also end these waits");
+  if (judgement.severity != Severity::critical)
+    finding.gaps.push_back({"Do the workers stay where they are?", dump_series_command(moment.facts)});
+}
+
+}  // namespace
+
+void check_pool_starvation(const Moment& moment, Findings& findings) {
+  const Sightings in_tasks = those(moment.now.threads, [](const Sighting& thread) {
+    return !thread.activity->is_at_rest() && thread.doing() != Doing::awaiting_future && !thread.has(Mark::request) &&
+           thread.has(Mark::worker | Mark::future_task | Mark::async_task);
+  });
+  const auto is_starved = [&](const Sighting* worker) {
+    return waits_for_subtask(*worker) && moment.now.waits.edge_of(*worker).holder == nullptr;
+  };
+  // The pools of one family that wait at the same place share their fate, so only the first is examined.
+  HashSet<std::pair<Symbol, const Frame*>> examined;
+  for (const auto& [name, workers] : moment.now.pools) {
+    if (!std::ranges::all_of(workers, is_starved) ||
+        !examined.emplace(workers.front()->family, workers.front()->site()).second)
+      continue;
+    if (const auto judgement = judge_starvation(workers, in_tasks))
+      report_starvation(workers, *judgement, moment, findings);
+  }
+}
+
+}  // namespace culprit

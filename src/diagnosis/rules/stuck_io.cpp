@@ -1,0 +1,169 @@
+#include <fmt/core.h>
+
+#include "base/wording.h"
+#include "diagnosis/commands.h"
+#include "diagnosis/phrases.h"
+#include "diagnosis/rules/rules.h"
+
+namespace culprit {
+namespace {
+
+// Servers and subscribers spend their lives in a read, and so does a client whose peer has hung.
+enum class Expects : uint8_t { nothing, unknown, an_answer };
+
+// Goes by the names in the application's frames, from the nearest outwards.
+Expects expectation_by_name(const Sighting& thread, const Facts& facts) {
+  Expects expects = Expects::unknown;
+  for (const Frame* frame : thread.thread->frames()) {
+    const FrameFacts& known = facts.activities().of(*frame);
+    if (known.library != nullptr || known.is_glue) continue;
+    for (const std::string_view name : {frame->method(), simple_class_name(frame->class_name())}) {
+      if (has_word(name, name_hints().long_polls)) return Expects::nothing;
+      if (expects == Expects::unknown && has_word(name, name_hints().listens)) expects = Expects::nothing;
+      if (expects == Expects::unknown && has_word(name, name_hints().calls)) expects = Expects::an_answer;
+    }
+  }
+  return expects;
+}
+
+Expects expectation_of(const Sighting& thread, const Facts& facts) {
+  if (thread.has(Mark::request)) return Expects::an_answer;
+  if (thread.doing() == Doing::reading_file) return Expects::nothing;
+  if (thread.doing() != Doing::reading || thread.has(Mark::connection)) return Expects::an_answer;
+  const Expects by_name = expectation_by_name(thread, facts);
+  return by_name == Expects::unknown && thread.has(Mark::client_call) ? Expects::an_answer : by_name;
+}
+
+// The objects that a thread locks during a call usually belong to that call or its connection.
+bool holds_same_locks(const Sighting& thread) {
+  const auto monitors = [](const Sighting& sighting) {
+    std::vector<LockId> locks;
+    for (const HeldLock& held : sighting.thread->held) locks.push_back(held.lock);
+    return locks;
+  };
+  return monitors(thread) == monitors(*thread.previous);
+}
+
+// The threads in I/O at one place in the code.
+struct Blockage {
+  Sightings stuck;
+  Sightings victims;           // waiting for their locks
+  bool others_return = false;  // some calls from the same place did return
+};
+
+Blockage examine_calls(const Sightings& callers, const Snapshot& snapshot) {
+  Blockage blockage;
+  for (const Sighting* thread : callers) {
+    const Stall stall = thread->stall();
+    // Without CPU counters a busy thread can be seen in the same call by chance, so it takes one more dump.
+    if (stall.lasts(stall_seconds) && (stall.is_proven || (stall.dumps >= 3 && holds_same_locks(*thread)))) {
+      blockage.stuck.push_back(thread);
+      const auto behind = snapshot.waits.behind(*thread);
+      blockage.victims.insert(blockage.victims.end(), behind.begin(), behind.end());
+    }
+    const Sighting* before = thread->previous;
+    blockage.others_return |= before != nullptr && before->site() == thread->site() && stall.dumps == 1;
+  }
+  return blockage;
+}
+
+std::optional<Judgement> judge_blockage(const Blockage& blockage, Expects expects) {
+  const Stall stall = common_stall(blockage.stuck);
+  if (expects == Expects::nothing && (blockage.victims.size() < 2)) return std::nullopt;
+  constexpr double beyond_any_slow_call = 30;
+  const bool may_be_slow = blockage.others_return && !(stall.is_proven && stall.seconds >= beyond_any_slow_call);
+  const bool has_impact = blockage.stuck.size() > 1 || !blockage.victims.empty() || stall.lasts(2 * stall_seconds);
+  // An unknown reader stays a remark, unless another finding turns out to depend on it.
+  if (may_be_slow || !has_impact || expects != Expects::an_answer) return Judgement{Severity::info, Confidence::low};
+  const bool is_outage = fill_their_pool(blockage.stuck) || fill_their_pool(blockage.victims);
+  if (!stall.is_proven) return Judgement{Severity::warning, Confidence::low};
+  return Judgement{is_outage ? Severity::critical : Severity::warning,
+                   blockage.stuck.size() > 1 ? Confidence::high : Confidence::medium};
+}
+
+std::string io_remedy(const Sighting& thread) {
+  if (!thread.activity->is_network_io())
+    return "Check the disk or mount behind this file, or that the process at the other end of the pipe is still alive.";
+  if (thread.doing() == Doing::writing)
+    return "The peer has stopped reading. Socket writes have no timeout, so close the socket from a watchdog, or write "
+           "without blocking.";
+  const bool has_advice = thread.activity->library != nullptr && !thread.activity->library->advice.empty();
+  const std::string_view how = has_advice                            ? ""
+                               : thread.doing() == Doing::connecting ? " (`Socket.connect(address, timeout)`)"
+                                                                     : " (`Socket.setSoTimeout`)";
+  return with_library_advice(fmt::format("Check the peer, and give the call{} a timeout{}.", in_site(thread), how),
+                             thread);
+}
+
+Finding& add_io_finding(const Sightings& threads, Judgement judgement, const Moment& moment, Findings& findings) {
+  const Sighting& thread = typical(threads);
+  Finding& finding = findings.emplace_back();
+  finding.judgement = judgement;
+  finding.subject = thread.site()->text();
+  finding.remedy = io_remedy(thread);
+  cite_call_and_site(finding, thread, fmt::format("{} is {}", name_of(thread), describe(thread.doing())),
+                     "called from here");
+  finding.blame(thread.site());
+  // A helper that makes all calls says less than the code that uses it.
+  if (const auto depth = thread.activity->application; depth && depth < thread.activity->entry) {
+    const Frame& outer = *thread.frame(*depth + 1);
+    const FrameFacts& known = moment.facts.activities().of(outer);
+    if (known.library == nullptr && !known.is_glue) finding.blame(&outer);
+  }
+  finding.blame(thread.frame(thread.activity->caller));
+  finding.account_for(threads);
+  const std::string pid = pid_of(moment.facts);
+  finding.gaps.push_back(thread.activity->is_network_io()
+                             ? Gap{"Which peer does not answer?", fmt::format("ss -tnpio | grep -A1 'pid={},'", pid)}
+                             : Gap{"Which file or pipe is it?", fmt::format("ls -l /proc/{}/fd", pid)});
+  return finding;
+}
+
+void report_blockage(const Blockage& blockage, Judgement judgement, const Moment& moment, Findings& findings) {
+  const Sighting& thread = typical(blockage.stuck);
+  const Stall stall = common_stall(blockage.stuck);
+  const size_t count = blockage.stuck.size();
+  Finding& finding = add_io_finding(blockage.stuck, judgement, moment, findings);
+  finding.title = fmt::format("{} {} been {}{} {}", census(blockage.stuck), agree(count, "has", "have"),
+                              describe(thread.doing()), in_site(thread), for_how_long(stall));
+  finding.explanation = stall.is_proven
+                            ? fmt::format("{} used no CPU through {}, so this is one call that has not returned.",
+                                          agree(count, "It has", "Each has"), counted(stall.dumps, "dump"))
+                            : fmt::format(
+                                  "The stack and its locks are the same in {}. They hold no CPU times, so quick "
+                                  "repeated calls would look alike.",
+                                  counted(stall.dumps, "dump"));
+  if (blockage.others_return) finding.notes.emplace_back("other calls from the same place did return");
+}
+
+// One dump cannot show that calls do not return, but a large pool that has no thread left for anything else is news.
+void report_full_pool(const Sightings& callers, const Moment& moment, Findings& findings) {
+  constexpr size_t worth_noting = 10;
+  constexpr size_t worth_alarm = 50;
+  if (callers.size() < worth_noting || !fill_their_pool(callers)) return;
+  const Sighting& thread = typical(callers);
+  if (expectation_of(thread, moment.facts) != Expects::an_answer) return;
+  const bool has_idle = std::ranges::any_of(moment.now.pool_of(thread),
+                                            [](const Sighting* worker) { return worker->doing() == Doing::idle; });
+  const Severity severity = callers.size() >= worth_alarm && !has_idle ? Severity::warning : Severity::info;
+  Finding& finding = add_io_finding(callers, {severity, Confidence::low}, moment, findings);
+  finding.title = fmt::format("{} are {}{}", census(callers), describe(thread.doing()), in_site(thread));
+  finding.explanation = "The peer is slow or does not answer; one dump cannot show which.";
+  finding.gaps.push_back({"Do these calls return?", dump_series_command(moment.facts)});
+}
+
+}  // namespace
+
+void check_stuck_io(const Moment& moment, Findings& findings) {
+  const Sightings in_io = those(moment.now.threads, [](const Sighting& thread) { return thread.activity->is_io(); });
+  for (const Sightings& callers :
+       group_by(in_io, [](const Sighting& thread) { return std::pair(thread.site(), thread.doing()); })) {
+    if (moment.now.position == 0) report_full_pool(callers, moment, findings);
+    const Blockage blockage = examine_calls(callers, moment.now);
+    if (blockage.stuck.empty()) continue;
+    const auto judgement = judge_blockage(blockage, expectation_of(typical(blockage.stuck), moment.facts));
+    if (judgement) report_blockage(blockage, *judgement, moment, findings);
+  }
+}
+
+}  // namespace culprit

@@ -1,0 +1,102 @@
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "render/render.h"
+
+namespace culprit {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json cell_json(const Cell& cell) {
+  if (const auto* count = std::get_if<int64_t>(&cell)) return *count;
+  if (const auto* text = std::get_if<std::string>(&cell)) return *text;
+  if (const auto* lines = std::get_if<std::vector<std::string>>(&cell)) return *lines;
+  constexpr double precision = 1e6;
+  const auto* figure = std::get_if<double>(&cell);
+  return figure != nullptr ? Json(std::round(*figure * precision) / precision) : Json();
+}
+
+Json table_json(const Table& table) {
+  Json json;
+  Json& rows = json["rows"] = Json::array();
+  for (const auto& row : table.rows) {
+    Json& object = rows.emplace_back();
+    for (size_t index = 0; index < row.size(); ++index)
+      object[std::string(table.columns[index].key)] = cell_json(row[index]);
+  }
+  json["omitted_rows"] = table.omitted_rows;
+  return json;
+}
+
+Json finding_json(const ReportedFinding& link, const Report& report) {
+  const Finding& finding = link.finding;
+  Json json;
+  json["id"] = link.id;
+  json["process"] = report.processes[link.process].id;
+  json["rule"] = finding.rule;
+  json["severity"] = name_of(finding.judgement.severity);
+  json["confidence"] = name_of(finding.judgement.confidence);
+  json["title"] = finding.title;
+  std::string explanation = finding.explanation;
+  for (const std::string& effect : finding.effects) explanation += " So " + effect + '.';
+  for (const std::string& note : finding.notes) explanation += " Note: " + note + '.';
+  json["explanation"] = explanation;
+  json["culprits"] = Json::array();
+  for (const Culprit& culprit : finding.culprits)
+    json["culprits"].push_back({{"kind", name_of(culprit.kind)}, {"name", culprit.name}});
+  json["caused_by"] = link.caused_by ? Json::array({*link.caused_by}) : Json::array();
+  json["remedy"] = finding.remedy;
+  json["citations"] = Json::array();
+  for (const auto& [quote, label] : finding.citations) {
+    json["citations"].push_back(
+        {{"path", quote.path.view()}, {"line", quote.line}, {"text", quote.text}, {"label", label}});
+  }
+  return json;
+}
+
+Json evidence_json(const EvidenceEntry& entry) {
+  Json summary = Json::object();
+  if (entry.kind == EvidenceKind::thread_dump) summary["dumps"] = Json::array();
+  for (const DumpSummary& dump : entry.dumps)
+    summary["dumps"].push_back({{"threads", dump.threads}, {"deadlocked", dump.deadlocked}});
+  for (const auto& [key, count] : entry.counts) summary[std::string(key)] = count;
+  return {{"path", entry.path},
+          {"kind", name_of(entry.kind)},
+          {"status", name_of(entry.status)},
+          {"problems", entry.problems},
+          {"summary", summary}};
+}
+
+Json process_json(const ProcessReport& process) {
+  Json json;
+  json["id"] = process.id;
+  json["label"] = process.label;
+  json["pid"] = process.pid ? Json(*process.pid) : Json();
+  json["runtime"] = process.runtime.empty() ? Json() : Json(process.runtime);
+  json["threads"] = Json::object();
+  for (const Table& table : process.tables) json["threads"][std::string(table.key)] = table_json(table);
+  return json;
+}
+
+}  // namespace
+
+std::string render_json(const Report& report) {
+  Json json;
+  json["schema_version"] = 1;
+  for (const char* list : {"findings", "gaps", "evidence"}) json[list] = Json::array();
+  json["sections"]["processes"] = Json::array();
+  for (const Chain& chain : report.chains) {
+    for (const ReportedFinding& link : chain) json["findings"].push_back(finding_json(link, report));
+  }
+  for (const auto& [process, gap] : report.gaps) {
+    json["gaps"].push_back(
+        {{"process", report.processes[process].id}, {"question", gap.question}, {"command", gap.command}});
+  }
+  for (const EvidenceEntry& entry : report.evidence) json["evidence"].push_back(evidence_json(entry));
+  for (const ProcessReport& process : report.processes) json["sections"]["processes"].push_back(process_json(process));
+  // All ASCII, so that no name can steer the terminal that shows it.
+  return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace culprit

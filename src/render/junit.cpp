@@ -1,0 +1,105 @@
+// One suite for each process, with one case for each rule, so that a CI server tracks each rule over time.
+#include <fmt/core.h>
+
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "base/wording.h"
+#include "render/printable.h"
+#include "render/render.h"
+#include "render/sentences.h"
+
+namespace culprit {
+namespace {
+
+void set_attribute(pugi::xml_node node, const char* name, std::string_view value) {
+  node.append_attribute(name) = printable(value).c_str();
+}
+
+std::string finding_details(const ReportedFinding& link, const Report& report) {
+  const Finding& finding = link.finding;
+  std::vector<std::string> lines{fmt::format("{}: {} ({})", role_of(link), finding.title, standing_of(link)),
+                                 finding.explanation};
+  for (const auto& [quote, label] : finding.citations)
+    lines.push_back(fmt::format("{}  {}  {}", location_of(quote, report), quote.text, label));
+  for (const std::string& effect : finding.effects) lines.push_back("so: " + effect);
+  for (const std::string& note : finding.notes) lines.push_back("note: " + note);
+  lines.push_back("help: " + finding.remedy);
+  std::ranges::transform(lines, lines.begin(), printable);
+  return joined(lines, "\n") + '\n';
+}
+
+pugi::xml_node add_suite(pugi::xml_node suites, std::string_view name) {
+  const pugi::xml_node suite = suites.append_child("testsuite");
+  set_attribute(suite, "name", name);
+  return suite;
+}
+
+pugi::xml_node add_case(pugi::xml_node suite, std::string_view name) {
+  const pugi::xml_node test = suite.append_child("testcase");
+  set_attribute(test, "classname", suite.attribute("name").value());
+  set_attribute(test, "name", name);
+  return test;
+}
+
+void add_totals(pugi::xml_node suite) {
+  const auto cases_with = [&](const char* outcome) {
+    return std::count_if(suite.begin(), suite.end(), [&](pugi::xml_node test) { return !test.child(outcome).empty(); });
+  };
+  suite.append_attribute("tests") = std::distance(suite.begin(), suite.end());
+  suite.append_attribute("failures") = cases_with("failure");
+  suite.append_attribute("errors") = 0;
+  suite.append_attribute("skipped") = cases_with("skipped");
+}
+
+void add_rule_case(pugi::xml_node suite, std::string_view rule, const std::vector<const ReportedFinding*>& links,
+                   const Report& report, Severity failing) {
+  const Finding* first_failure = nullptr;
+  std::string details;
+  for (const ReportedFinding* link : links) {
+    if (link->finding.rule != rule) continue;
+    if (first_failure == nullptr && link->finding.judgement.severity >= failing) first_failure = &link->finding;
+    details += finding_details(*link, report);
+  }
+  pugi::xml_node test = add_case(suite, rule);
+  if (details.empty()) return;
+  const pugi::xml_node outcome = test.append_child(first_failure != nullptr ? "failure" : "system-out");
+  outcome.text() = details.c_str();
+  if (first_failure == nullptr) return;
+  set_attribute(outcome, "type", name_of(first_failure->judgement.severity));
+  set_attribute(outcome, "message", first_failure->title);
+}
+
+void add_damaged_files(pugi::xml_node suites, const Report& report) {
+  pugi::xml_node suite;
+  for (const EvidenceEntry& entry : report.evidence) {
+    if (entry.status == EvidenceStatus::complete || entry.status == EvidenceStatus::ignored) continue;
+    if (suite.empty()) suite = add_suite(suites, "evidence");
+    set_attribute(add_case(suite, report.short_path(entry.path)).append_child("skipped"), "message",
+                  fmt::format("{}: {}", name_of(entry.status), joined(entry.problems, "; ")));
+  }
+}
+
+}  // namespace
+
+std::string render_junit(const Report& report, const RenderOptions& options) {
+  std::vector<std::vector<const ReportedFinding*>> by_process(report.processes.size());
+  for (const Chain& chain : report.chains) {
+    for (const ReportedFinding& link : chain) by_process[link.process].push_back(&link);
+  }
+  pugi::xml_document document;
+  const pugi::xml_node suites = document.append_child("testsuites");
+  set_attribute(suites, "name", "culprit");
+  for (size_t process = 0; process < by_process.size(); ++process) {
+    const pugi::xml_node suite = add_suite(suites, report.processes[process].label);
+    for (const std::string_view rule : report.rules)
+      add_rule_case(suite, rule, by_process[process], report, options.failing_severity);
+  }
+  add_damaged_files(suites, report);
+  std::ranges::for_each(suites.children(), add_totals);
+  std::ostringstream text;
+  document.save(text, "  ");
+  return std::move(text).str();
+}
+
+}  // namespace culprit

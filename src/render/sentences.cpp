@@ -1,0 +1,51 @@
+#include "render/sentences.h"
+
+#include <fmt/core.h>
+
+#include "base/wording.h"
+
+namespace culprit {
+
+std::string_view role_of(const ReportedFinding& link) {
+  if (!link.finding.is_alarm()) return "info";
+  return link.caused_by ? "effect" : "cause";
+}
+
+std::string standing_of(const ReportedFinding& link) {
+  return fmt::format("{}, {} confidence", name_of(link.finding.judgement.severity),
+                     name_of(link.finding.judgement.confidence));
+}
+
+std::string location_of(const Quote& quote, const Report& report) {
+  return fmt::format("{}:{}", report.short_path(quote.path.view()), quote.line);
+}
+
+std::string which_process(size_t process, const Report& report) {
+  if (report.processes.size() < 2) return {};
+  return fmt::format("{} ({})", report.processes[process].id, report.processes[process].label);
+}
+
+std::string all_clear(const Report& report) {
+  if (std::ranges::none_of(report.processes, &ProcessReport::has_stacks))
+    return "nothing alarming, but there is no thread dump to check";
+  return "the threads show no deadlock, leak, starved pool, lock convoy, stuck I/O, hot loop or pinning to act on";
+}
+
+std::string evidence_tally(const Report& report) {
+  HashSet<std::string> read;
+  std::vector<std::string> ignored;
+  for (const EvidenceEntry& entry : report.evidence) {
+    if (entry.was_read()) read.insert(entry.path);
+    if (entry.status == EvidenceStatus::ignored) ignored.push_back(code(report.short_path(entry.path)));
+  }
+  constexpr size_t most_named = 4;
+  return fmt::format("read {}{}", counted(read.size(), "file"),
+                     ignored.empty() ? "" : "; ignored " + listed(ignored, most_named));
+}
+
+std::string cell_text(const Cell& cell, const Column& column, const Report& report) {
+  const std::string text = format_cell(cell, column.unit);
+  return column.key == "path" ? std::string(report.short_path(text)) : text;
+}
+
+}  // namespace culprit

@@ -1,0 +1,113 @@
+#include "view/build_report.h"
+
+#include <fmt/core.h>
+
+#include "base/scan.h"
+#include "base/wording.h"
+#include "diagnosis/rule.h"
+#include "view/evidence_list.h"
+#include "view/thread_selection.h"
+
+namespace culprit {
+namespace {
+
+std::string synopsis_of(const Facts& facts) {
+  std::vector<std::string> parts;
+  if (const auto release = facts.process().runtime.java_release) parts.push_back(fmt::format("JDK {}", *release));
+  if (const Series* series = facts.primary(); series != nullptr && series->traits().has_stacks) {
+    const auto& from = series->snapshots.front().seconds;
+    const auto& to = series->last().seconds;
+    parts.push_back(counted(facts.process().dumps.size(), "dump") +
+                    (from && to > from ? " over " + format_duration(to.value_or(0) - *from) : ""));
+  } else {
+    parts.emplace_back("no thread dump");
+  }
+  const Sightings threads =
+      those(threads_at(facts, std::nullopt), [](const Sighting& thread) { return thread.thread->is_listed; });
+  const size_t virtual_threads =
+      those(threads, [](const Sighting& thread) { return thread.thread->is_virtual; }).size();
+  if (!threads.empty()) parts.push_back(counted(threads.size() - virtual_threads, "thread"));
+  if (virtual_threads > 0) parts.push_back(counted(virtual_threads, "virtual thread"));
+  return joined(parts, ", ");
+}
+
+std::string common_folder_of(const Incident& incident) {
+  std::string_view common = incident.files.empty() ? std::string_view() : incident.files.front().path;
+  for (const FileEvidence& file : incident.files)
+    common = {common.begin(), std::ranges::mismatch(common, file.path).in1};
+  return std::string(common.substr(0, common.rfind('/') + 1));
+}
+
+std::string label_of(const ProcessOutcome& outcome, const Report& report) {
+  std::string label(report.short_path(outcome.origin.path.view()));
+  if (!outcome.origin.writer.empty()) label = fmt::format("{} in {}", outcome.origin.writer.view(), label);
+  return outcome.report.pid ? fmt::format("pid {}, {}", *outcome.report.pid, label) : label;
+}
+
+Judgement weight_of(const Chain& chain) {
+  return std::ranges::max(chain, {}, [](const ReportedFinding& link) { return link.finding.judgement; })
+      .finding.judgement;
+}
+
+// Findings are numbered in rank order over all processes.
+void rank_chains(std::vector<ProcessOutcome>& outcomes, Report& report) {
+  std::vector<std::pair<Chain, size_t>> chains;  // with the position of the root among its process's findings
+  for (size_t process = 0; process < outcomes.size(); ++process) {
+    Findings& findings = outcomes[process].diagnosis.findings;
+    for (size_t position = 0; position < findings.size(); ++position) {
+      if (!findings[position].caused_by) chains.emplace_back(Chain(), position);
+      chains.back().first.push_back({.process = process, .finding = std::move(findings[position])});
+    }
+  }
+  HashMap<const Finding*, Judgement> weights;
+  for (const auto& [chain, root] : chains) weights[&chain.front().finding] = weight_of(chain);
+  std::ranges::stable_sort(chains, std::greater(),
+                           [&](const auto& entry) { return weights[&entry.first.front().finding]; });
+  size_t numbered = 0;
+  for (auto& [chain, root] : chains) {
+    for (ReportedFinding& link : chain) {
+      link.id = fmt::format("f{}", ++numbered);
+      if (const auto cause = link.finding.caused_by) link.caused_by = chain.at(*cause - root).id;
+    }
+    report.chains.push_back(std::move(chain));
+  }
+}
+
+}  // namespace
+
+ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const std::optional<ThreadQuery>& query) {
+  const Process& process = facts.process();
+  ProcessOutcome outcome{.report = {.pid = process.pid,
+                                    .runtime = process.runtime.version.str(),
+                                    .synopsis = synopsis_of(facts),
+                                    .has_stacks = !process.dumps.empty()},
+                         .diagnosis = std::move(diagnosis),
+                         .origin = process.origin};
+  if (query) outcome.report.tables = thread_tables(facts, *query);
+  for (const Snapshot* snapshot : snapshots_in_order(facts))
+    outcome.deadlocked.emplace_back(snapshot->dump, snapshot->waits.deadlocked());
+  for (const auto& [copy, original] : process.copies) {
+    const size_t count =
+        std::ranges::find(outcome.deadlocked, original, &std::pair<const ThreadDump*, size_t>::first)->second;
+    outcome.deadlocked.emplace_back(copy, count);
+  }
+  return outcome;
+}
+
+Report build_report(const Incident& incident, std::vector<ProcessOutcome> outcomes) {
+  Report report{.common_folder = common_folder_of(incident)};
+  for (const Rule& rule : all_rules()) report.rules.push_back(rule.id);
+  rank_chains(outcomes, report);
+  HashMap<const ThreadDump*, size_t> deadlocked;
+  for (ProcessOutcome& outcome : outcomes) {
+    deadlocked.insert(outcome.deadlocked.begin(), outcome.deadlocked.end());
+    for (Gap& gap : outcome.diagnosis.gaps) report.gaps.push_back({report.processes.size(), std::move(gap)});
+    outcome.report.id = fmt::format("p{}", report.processes.size() + 1);
+    outcome.report.label = label_of(outcome, report);
+    report.processes.push_back(std::move(outcome.report));
+  }
+  report.evidence = list_evidence(incident, deadlocked);
+  return report;
+}
+
+}  // namespace culprit

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "diagnosis/finding.h"
+#include "model/evidence_kind.h"
+#include "view/table.h"
+
+namespace culprit {
+
+enum class EvidenceStatus : uint8_t { complete, partial, unreadable, ignored };
+std::string_view name_of(EvidenceStatus status);
+
+struct DumpSummary {
+  size_t threads = 0;
+  size_t deadlocked = 0;
+};
+
+// One kind of evidence in one file.
+struct EvidenceEntry {
+  std::string path;
+  EvidenceKind kind = EvidenceKind::other;
+  EvidenceStatus status = EvidenceStatus::complete;
+  std::vector<std::string> problems;
+  std::vector<DumpSummary> dumps;
+  std::vector<std::pair<std::string_view, size_t>> counts;  // the summary of the other kinds
+
+  [[nodiscard]] bool was_read() const {
+    return status == EvidenceStatus::complete || status == EvidenceStatus::partial;
+  }
+};
+
+struct ProcessReport {
+  std::string id;     // `p1`
+  std::string label;  // tells it from the others: its pid, or where its evidence lies
+  std::optional<uint32_t> pid;
+  std::string runtime;
+  std::string synopsis;  // `JDK 17, 3 dumps over 20 s, 412 threads`
+  bool has_stacks = false;
+  std::vector<Table> tables;
+};
+
+struct ReportedFinding {
+  std::string id;  // `f1`
+  std::optional<std::string> caused_by;
+  size_t process = 0;
+  Finding finding;
+};
+
+// A root cause, followed by its effects.
+using Chain = std::vector<ReportedFinding>;
+
+struct ReportedGap {
+  size_t process = 0;
+  Gap gap;
+};
+
+// Everything that any output shows. It points into the incident that it was made from.
+struct Report {
+  std::vector<Chain> chains;  // ranked
+  std::vector<ReportedGap> gaps;
+  std::vector<EvidenceEntry> evidence;
+  std::vector<ProcessReport> processes;
+  std::vector<std::string_view> rules;  // that were checked
+  std::string common_folder;            // that all paths start with, up to its last slash
+
+  [[nodiscard]] bool has_evidence() const;
+  [[nodiscard]] bool reaches(Severity severity) const;
+  [[nodiscard]] std::string_view short_path(std::string_view path) const;
+};
+
+inline bool is_alarm(const Chain& chain) { return chain.front().finding.is_alarm(); }
+
+}  // namespace culprit

@@ -1,0 +1,21 @@
+#include "view/table.h"
+
+#include <cstdlib>
+
+#include "base/wording.h"
+
+namespace culprit {
+
+std::string format_cell(const Cell& cell, Unit unit) {
+  if (const auto* text = std::get_if<std::string>(&cell)) return *text;
+  if (const auto* count = std::get_if<int64_t>(&cell)) {
+    const std::string_view sign = *count < 0 ? "-" : *count > 0 && unit == Unit::change ? "+" : "";
+    return std::string(sign) + format_count(static_cast<size_t>(std::abs(*count)));
+  }
+  const auto* figure = std::get_if<double>(&cell);
+  if (figure == nullptr) return "-";
+  if (unit == Unit::seconds) return format_duration(*figure);
+  return unit == Unit::share ? format_share(*figure) : format_rate(*figure);
+}
+
+}  // namespace culprit

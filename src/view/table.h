@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace culprit {
+
+enum class Unit : uint8_t {
+  words,  // our own text
+  name,   // text from evidence
+  count,
+  change,  // a count with a sign
+  seconds,
+  share,
+  per_second,
+  lines,  // shown below the row
+};
+
+struct Column {
+  std::string_view key;    // in JSON
+  std::string_view title;  // elsewhere
+  Unit unit = Unit::words;
+};
+
+// Empty where the evidence does not hold the figure.
+using Cell = std::variant<std::monostate, int64_t, double, std::string, std::vector<std::string>>;
+
+inline Cell count_cell(size_t count) { return static_cast<int64_t>(count); }
+template <class Value>
+Cell optional_cell(const std::optional<Value>& value) {
+  return value ? Cell(*value) : Cell();
+}
+
+// A detail view. Renderers lay out any table, so a new one needs no code in them.
+struct Table {
+  std::string_view key;
+  std::string_view title;
+  std::vector<Column> columns;
+  std::vector<std::vector<Cell>> rows;
+  size_t omitted_rows = 0;
+};
+
+// The cell as a person reads it; `-` when it is empty.
+std::string format_cell(const Cell& cell, Unit unit);
+
+}  // namespace culprit

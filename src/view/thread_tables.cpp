@@ -1,0 +1,244 @@
+#include "view/thread_tables.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "analysis/growth.h"
+#include "diagnosis/phrases.h"
+#include "view/stack_lines.h"
+#include "view/thread_selection.h"
+
+namespace culprit {
+namespace {
+
+using Row = std::vector<Cell>;
+
+struct TableInput {
+  const Facts& facts;
+  const ThreadQuery& query;
+  ThreadFilter& filter;
+  const Sightings& threads;
+
+  // Makes rows of the first items, and counts the rest.
+  template <class Items, class MakeRow>
+  void fill(Table& table, const Items& items, MakeRow make_row) const {
+    for (const auto& item : items) {
+      const bool has_room = query.most_rows == 0 || table.rows.size() < query.most_rows;
+      has_room ? table.rows.push_back(make_row(item)) : void(++table.omitted_rows);
+    }
+  }
+};
+
+Cell words(std::string_view text) { return std::string(text); }
+Cell site_cell(const Sighting& thread) { return thread.site() != nullptr ? Cell(thread.site()->short_text()) : Cell(); }
+
+Cell names_cell(std::span<const Sighting* const> threads) {
+  const std::string pattern = name_pattern(threads);
+  if (pattern == "*") return fmt::format("{} and others", threads.front()->name());
+  if (!pattern.empty()) return pattern;
+  return words(threads.front()->thread->is_virtual ? "(virtual)" : "(unnamed)");
+}
+
+Cell total_cpu_share(const Sightings& threads) {
+  std::optional<double> total;
+  for (const Sighting* thread : threads) {
+    if (const auto share = thread->cpu_share()) total = total.value_or(0) + *share;
+  }
+  return optional_cell(total);
+}
+
+// The dumps are few, so this table is never cut.
+void fill_dumps(Table& table, const TableInput& input) {
+  table.columns = {{"number", "#", Unit::count},
+                   {"path", "file", Unit::name},
+                   {"line", "line", Unit::count},
+                   {"time", "time"},
+                   {"threads", "threads", Unit::count},
+                   {"started", "started", Unit::count},
+                   {"ended", "ended", Unit::count},
+                   {"unmoved", "busy and unmoved", Unit::count},
+                   {"deadlocked", "deadlocked", Unit::count}};
+  HashMap<const Snapshot*, const Snapshot*> predecessors;
+  for (const Series& series : input.facts.series()) {
+    for (size_t position = 1; position < series.snapshots.size(); ++position)
+      predecessors[&series.snapshots[position]] = &series.snapshots[position - 1];
+  }
+  const auto listed_in = [&](const Snapshot& snapshot) {
+    Sightings all;
+    for (const Sighting& thread : snapshot.sightings) {
+      if (thread.thread->is_listed) all.push_back(&thread);
+    }
+    return input.filter.apply(all);
+  };
+  for (const Snapshot* snapshot : snapshots_in_order(input.facts)) {
+    const ThreadDump& dump = *snapshot->dump;
+    const Sightings threads = listed_in(*snapshot);
+    const Snapshot* before = predecessors[snapshot];
+    const auto count_if_compared = [&](const Sightings& among, auto predicate) {
+      return before != nullptr ? count_cell(those(among, predicate).size()) : Cell();
+    };
+    table.rows.push_back({count_cell(table.rows.size() + 1), dump.origin.path.str(), count_cell(dump.line),
+                          dump.time ? Cell(format_timestamp(*dump.time)) : Cell(), count_cell(threads.size()),
+                          count_if_compared(threads, [](const Sighting& thread) { return thread.previous == nullptr; }),
+                          count_if_compared(before != nullptr ? listed_in(*before) : Sightings(),
+                                            [](const Sighting& thread) { return thread.next == nullptr; }),
+                          count_if_compared(threads,
+                                            [](const Sighting& thread) {
+                                              return thread.stall().dumps > 1 && !thread.activity->is_at_rest();
+                                            }),
+                          count_cell(snapshot->waits.deadlocked())});
+  }
+}
+
+void fill_states(Table& table, const TableInput& input) {
+  table.columns = {{"threads", "threads", Unit::count}, {"state", "state"}, {"activity", "activity"}};
+  for (const Sightings& group : group_by(
+           input.threads, [](const Sighting& thread) { return std::pair(thread.thread->state, thread.doing()); })) {
+    table.rows.push_back({count_cell(group.size()), words(name_of(group.front()->thread->state)),
+                          words(describe(group.front()->doing()))});
+  }
+}
+
+void fill_families(Table& table, const TableInput& input) {
+  table.columns = {{"threads", "threads", Unit::count},
+                   {"name", "family", Unit::name},
+                   {"busy", "busy", Unit::count},
+                   {"change", "change", Unit::change},
+                   {"oldest_seconds", "oldest", Unit::seconds},
+                   {"newest_seconds", "newest", Unit::seconds},
+                   {"births_per_second", "births", Unit::per_second},
+                   {"cpu_share", "CPU", Unit::share}};
+  HashMap<std::pair<std::string, Symbol>, int64_t> first_sizes;
+  for (const Series& series : input.facts.series()) {
+    for (const Sighting* thread : input.filter.apply(series.snapshots.front().threads))
+      ++first_sizes[{std::string(series.traits().tool), thread->family}];
+  }
+  input.fill(
+      table, group_by(input.threads, [](const Sighting& thread) { return thread.family; }),
+      [&](const Sightings& family) {
+        const Snapshot& snapshot = *family.front()->snapshot;
+        std::vector<double> birth_seconds;
+        for (const Sighting* thread : family) {
+          if (thread->birth_seconds) birth_seconds.push_back(*thread->birth_seconds);
+        }
+        const auto births = births_of(std::move(birth_seconds));
+        const double now = snapshot.uptime_seconds.value_or(0);
+        constexpr size_t waves_for_a_rate = 5;
+        const int64_t change =
+            std::ssize(family) - first_sizes[{std::string(snapshot.dump->traits.tool), family.front()->family}];
+        return Row{
+            count_cell(family.size()),
+            names_cell(family),
+            count_cell(those(family, [](const Sighting& thread) { return !thread.activity->is_at_rest(); }).size()),
+            snapshot.position > 0 ? Cell(change) : Cell(),
+            births ? Cell(now - births->first_seconds) : Cell(),
+            births ? Cell(now - births->last_seconds) : Cell(),
+            births && births->waves >= waves_for_a_rate ? optional_cell(births->per_second()) : Cell(),
+            total_cpu_share(family)};
+      });
+}
+
+void fill_locks(Table& table, const TableInput& input) {
+  table.columns = {{"waiters", "waiters", Unit::count},    {"lock", "lock", Unit::name},
+                   {"wanted_at", "wanted at", Unit::name}, {"holder", "holder", Unit::name},
+                   {"holder_activity", "which is"},        {"holder_at", "at", Unit::name}};
+  const auto holder_of = [](const Sighting& thread) { return thread.snapshot->waits.edge_of(thread).holder; };
+  const Sightings waiting = those(input.threads, [&](const Sighting& thread) {
+    return thread.doing() == Doing::locking || holder_of(thread) != nullptr;
+  });
+  const auto by_lock = [&](const Sighting& thread) {
+    return std::pair(holder_of(thread), thread.awaited_lock().value_or(LockId{}));
+  };
+  input.fill(table, group_by(waiting, by_lock), [&](const Sightings& queue) {
+    const Sighting& waiter = typical(queue);
+    const std::string lock = awaited_lock_name(waiter);
+    Row row{count_cell(queue.size()), lock.empty() ? Cell() : Cell(lock), site_cell(waiter)};
+    if (const Sighting* holder = holder_of(waiter)) {
+      const WaitGraph& waits = waiter.snapshot->waits;
+      const bool is_on_cycle = waits.ends_in_cycle(*holder) && &waits.root_of(*holder) == holder;
+      const std::string activity = fmt::format("{}{}", is_on_cycle ? "deadlocked" : describe(holder->doing()),
+                                               waits.edge_of(waiter).is_certain() ? "" : " (inferred)");
+      row.insert(row.end(), {names_cell({&holder, 1}), activity, site_cell(*holder)});
+    }
+    row.resize(table.columns.size());
+    return row;
+  });
+}
+
+void fill_cpu(Table& table, const TableInput& input) {
+  table.columns = {{"cpu_share", "CPU", Unit::share}, {"cpu_seconds", "in all", Unit::seconds},
+                   {"name", "thread", Unit::name},    {"native_id", "native id", Unit::name},
+                   {"activity", "activity"},          {"at", "at", Unit::name}};
+  constexpr double least_share = 0.005;
+  const bool has_shares =
+      std::ranges::any_of(input.threads, [](const Sighting* thread) { return thread->cpu_share().has_value(); });
+  const auto use = [&](const Sighting* thread) {
+    return (has_shares ? thread->cpu_share() : thread->thread->cpu_seconds).value_or(0);
+  };
+  Sightings users = those(input.threads, [&](const Sighting& thread) { return use(&thread) >= least_share; });
+  std::ranges::stable_sort(users, std::greater(), use);
+  input.fill(table, users, [](const Sighting* thread) {
+    const auto& native_id = thread->thread->native_id;
+    return Row{optional_cell(thread->cpu_share()), optional_cell(thread->thread->cpu_seconds),
+               names_cell({&thread, 1}),           native_id ? Cell(std::to_string(*native_id)) : Cell(),
+               words(describe(thread->doing())),   site_cell(*thread)};
+  });
+}
+
+void fill_groups(Table& table, const TableInput& input) {
+  table.columns = {{"threads", "threads", Unit::count},
+                   {"name", "names", Unit::name},
+                   {"activity", "activity"},
+                   {"unmoved_seconds", "unmoved for", Unit::seconds},
+                   {"cpu_share", "CPU", Unit::share},
+                   {"stack", "stack", Unit::lines}};
+  input.fill(table, group_by(input.threads, [](const Sighting& thread) { return &thread.thread->stack(); }),
+             [&](const Sightings& group) {
+               return Row{count_cell(group.size()),
+                          names_cell(group),
+                          words(describe(group.front()->doing())),
+                          optional_cell(common_stall(group).seconds),
+                          total_cpu_share(group),
+                          stack_lines(*group.front(), input.facts, !input.query.has_full_stacks)};
+             });
+}
+
+struct TableKind {
+  std::string_view key;
+  std::string_view title;
+  void (*fill)(Table&, const TableInput&);
+};
+
+constexpr auto table_kinds = std::to_array<TableKind>({
+    {"dumps", "Dumps, and the change from each to the next", fill_dumps},
+    {"states", "States", fill_states},
+    {"families", "Families", fill_families},
+    {"locks", "Locks with waiters", fill_locks},
+    {"cpu", "CPU", fill_cpu},
+    {"groups", "Identical stacks", fill_groups},
+});
+
+}  // namespace
+
+std::vector<std::string> thread_table_keys() {
+  std::vector<std::string> keys;
+  keys.reserve(table_kinds.size());
+  for (const TableKind& kind : table_kinds) keys.emplace_back(kind.key);
+  return keys;
+}
+
+void check_query(const ThreadQuery& query) { const ThreadFilter compiled(query); }
+
+std::vector<Table> thread_tables(const Facts& facts, const ThreadQuery& query) {
+  ThreadFilter filter(query);
+  const Sightings threads = filter.apply(threads_at(facts, query.dump));
+  std::vector<Table> tables;
+  for (const TableKind& kind : table_kinds) {
+    if (!query.tables.empty() && std::ranges::count(query.tables, kind.key) == 0) continue;
+    kind.fill(tables.emplace_back(Table{kind.key, kind.title}), {facts, query, filter, threads});
+  }
+  return tables;
+}
+
+}  // namespace culprit
