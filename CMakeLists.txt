@@ -19,6 +19,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 # GCC 12 sees overlapping copies in every `"text" + std::string`.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# In a unit as large as a layer, GCC's default budget runs out before it has inlined `string_view`'s comparisons.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
 add_link_options(-Wl,--gc-sections)
 if(CULPRIT_WERROR)
   add_compile_options(-Werror)

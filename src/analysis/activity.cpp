@@ -33,7 +33,7 @@ void read_above_application(Activity& activity, const FrameFacts& facts, Depth d
     activity.doing = facts.doing;
   }
   if (facts.is_glue) return;
-  if (!activity.caller && !facts.is_jdk()) activity.caller = depth;
+  if (!activity.caller && !facts.is_jdk() && !has_any(facts.marks, Mark::worker)) activity.caller = depth;
   if (facts.library == nullptr) {
     activity.application = depth;
   } else if (activity.library == nullptr ? !facts.is_jdk() || !facts.library->advice.empty()
@@ -99,6 +99,11 @@ const Activity& Activities::of(const Stack& stack, ThreadState state, std::optio
     if (!activity.call) {
       activity.doing = doing_at_top(frame, facts, state, wait);
       activity.call = depth;
+    }
+    // What lies below a pool's loop only started the thread, even if it is the application's own thread factory.
+    if (activity.has(Mark::worker)) {
+      activity.marks = activity.marks | facts.marks;
+      continue;
     }
     if (!activity.application) read_above_application(activity, facts, depth);
     if (facts.library == nullptr && !facts.is_glue) activity.entry = depth;

@@ -46,15 +46,15 @@ std::optional<Births> births_of(std::vector<double> birth_seconds) {
 }
 
 std::vector<Cohort> cohorts_of(const Series& series) {
-  HashMap<Symbol, size_t> family_sizes;
-  for (const Sighting* thread : series.last().threads) ++family_sizes[thread->family];
   Groups<std::tuple<Symbol, Symbol, bool>, Cohort> cohorts;
   for (const Snapshot& snapshot : series.snapshots) {
     for (const Sighting* thread : snapshot.threads) {
       if (thread->next != nullptr || !thread->thread->is_listed) continue;
       constexpr size_t smallest_family = 3;
-      const bool has_family = family_sizes[thread->family] >= smallest_family || thread->has(Mark::worker);
-      Cohort& cohort = cohorts[{has_family ? thread->family : Symbol(), job_of(*thread), thread->thread->is_virtual}];
+      const size_t* family_size = find_in(series.last().family_sizes, thread->family);
+      const bool has_family = (family_size != nullptr && *family_size >= smallest_family) || thread->has(Mark::worker);
+      const Symbol job = has_family ? job_of(*thread) : thread->function(thread->activity->site());
+      Cohort& cohort = cohorts[{has_family ? thread->family : Symbol(), job, thread->thread->is_virtual}];
       (&snapshot == &series.last() ? cohort.alive : cohort.ended).push_back(thread);
       cohort.sizes.resize(series.snapshots.size());
       for (const Sighting* seen = thread; seen != nullptr; seen = seen->previous)

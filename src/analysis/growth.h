@@ -30,7 +30,7 @@ struct Cohort {
   std::vector<size_t> sizes;  // in each dump
 };
 
-// The threads of a series by family and job. Threads with names all of their own are grouped by job alone.
+// The threads of a series by family and job. Threads with names all of their own are grouped by where they are.
 std::vector<Cohort> cohorts_of(const Series& series);
 
 // Threads that stand or fall together: the workers of one executor, or a thread by itself.

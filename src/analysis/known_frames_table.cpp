@@ -167,8 +167,7 @@ constexpr auto library_rows = std::to_array<KnownLibrary>({
     {"org.junit", "JUnit"},
     {"sun.net.www", jdk_library, Mark::client_call, "call `setConnectTimeout` and `setReadTimeout` on the connection"},
     {"jdk.internal.net.http", jdk_library, Mark::none, "set `timeout` on the `HttpRequest`"},
-    {"java.util.regex", jdk_library, Mark::spin_prone,
-     "rewrite the pattern without nested or overlapping quantifiers, or make them possessive"},
+    {"java.util.regex", jdk_library, Mark::spin_prone},
 });
 
 // Reading a stack from the top, each row that matches says more exactly what the wait above it is for.

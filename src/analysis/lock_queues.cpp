@@ -11,7 +11,7 @@ std::pair<Symbol, Symbol> LockQueue::identity() const {
 std::vector<LockQueue> lock_queues_of(const Snapshot& snapshot) {
   const WaitGraph& waits = snapshot.waits;
   const auto is_queued = [](const Sighting& thread) {
-    return thread.doing() == Doing::locking || thread.doing() == Doing::awaiting_class;
+    return (thread.doing() == Doing::locking || thread.doing() == Doing::awaiting_class) && !thread.has(Mark::carrier);
   };
   const Sightings queued = those(
       snapshot.threads, [&](const Sighting& thread) { return is_queued(thread) && !waits.ends_in_cycle(thread); });

@@ -64,6 +64,7 @@ void SeriesBuilder::build(const std::vector<const ThreadDump*>& dumps, Series& s
     for (const Sighting& sighting : snapshot.sightings) {
       if (!series.is_primary && !(sighting.thread->is_virtual && dump->traits.lists_virtual_threads)) continue;
       snapshot.threads.push_back(&sighting);
+      ++snapshot.family_sizes[sighting.family];
       if (sighting.has(Mark::worker)) snapshot.pools[sighting.pool].push_back(&sighting);
     }
     if (snapshot.position > 0) link_to_previous(series.snapshots[snapshot.position - 1], snapshot);

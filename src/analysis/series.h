@@ -22,6 +22,7 @@ struct Snapshot {
   std::vector<Sighting> sightings;  // in the order of the dump's threads
   Sightings threads;                // those that this series is the best witness of
   Groups<Symbol, Sightings> pools;  // the workers among them, by pool
+  HashMap<Symbol, size_t> family_sizes;
   WaitGraph waits;
 
   // The workers of the thread's pool; none for a thread that is no worker.

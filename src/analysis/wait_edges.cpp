@@ -119,13 +119,14 @@ class EdgeFinder {
   const Sighting* likeliest_holder(const Sighting& waiter) {
     const Frame& call = *waiter.frame(waiter.activity->caller);
     const Sighting* best = nullptr;
-    std::tuple<bool, bool, bool> best_rank;
+    std::tuple<bool, bool, bool, bool> best_rank;
     for (const Sighting* candidate : visitors_of(outer_class(call))) {
       if (candidate->awaited_lock() == waiter.awaited_lock()) continue;
       const Frame* in_method = candidate->frame(candidate->depth_of(call.function));
       const bool is_further = in_method != nullptr && in_method->line > call.line;
 
-      const std::tuple rank(is_further, candidate->doing() != Doing::locking, candidate->doing() != Doing::running);
+      const std::tuple rank(is_further, in_method != nullptr, candidate->doing() != Doing::locking,
+                            candidate->doing() != Doing::running);
       if (best == nullptr || rank > best_rank) std::tie(best, best_rank) = std::pair(candidate, rank);
     }
     return best;
@@ -172,7 +173,8 @@ class EdgeFinder {
     if (initialiser != nullptr && thread.doing() == Doing::awaiting_class &&
         has_frame_in(thread, outer_class(*initialiser)))
       return true;
-    const bool is_peer = thread.function(thread.activity->entry) == holder.function(holder.activity->entry);
+    // A thread that is blocked on the holder's own path is only the next in line.
+    const bool is_peer = holder.depth_of(thread.function(thread.activity->site())).has_value();
     // Only a shutdown hook waits for the main thread.
     if (is_peer || thread.has(Mark::request) || (thread.name() == "main" && !holder.has(Mark::shutdown))) return false;
     if (doing == Doing::joining)

@@ -31,10 +31,8 @@ void Finding::blame(const Frame* frame) {
 }
 
 void Finding::cite(Quote quote, std::string label) {
-  const auto is_same = [&](const Citation& other) {
-    return other.quote.path == quote.path && other.quote.line == quote.line && other.quote.text == quote.text;
-  };
-  if (std::ranges::none_of(citations, is_same)) citations.push_back({std::move(quote), std::move(label)});
+  if (std::ranges::count(citations, quote, &Citation::quote) == 0)
+    citations.push_back({std::move(quote), std::move(label)});
 }
 
 void Finding::cite(const Sighting& thread, std::optional<Depth> depth, std::string label) {

@@ -57,20 +57,24 @@ std::string awaited_lock_name(const Sighting& thread) {
   if (name.starts_with("java.util.concurrent.")) name = before(name, "$");
   // A class's own monitor: `java.lang.Class for com.example.Ledger`.
   if (contains(name, " for ")) return std::string(simple_class_name(name)) + ".class";
-  return std::string(simple_class_name(before(name, "<")));
+  if (take(name, "[L") && drop_suffix(name, ";")) return std::string(simple_class_name(name)) + "[]";
+  return name == "[B" ? "byte[]" : std::string(simple_class_name(before(name, "<")));
 }
 
 std::string with_library_advice(std::string advice, const Sighting& thread) {
   const KnownLibrary* library = thread.activity->library;
   if (library == nullptr || library->advice.empty()) return advice;
-  const std::string_view article = library->name == jdk_library ? "the " : "";
-  return fmt::format("{} With {}{}, {}.", advice, article, library->name, library->advice);
+  if (library->name == jdk_library) return fmt::format("{}: {}.", before_last(advice, '.'), library->advice);
+  return fmt::format("{} With {}, {}.", advice, library->name, library->advice);
 }
 
 bool fill_their_pool(std::span<const Sighting* const> threads) {
   const auto pools = group_by(threads, [](const Sighting& thread) { return thread.pool; });
   return std::ranges::any_of(pools, [](const Sightings& members) {
-    const size_t pool_size = members.front()->snapshot->pool_of(*members.front()).size();
+    const Sighting& member = *members.front();
+    const size_t* family_size = find_in(member.snapshot->family_sizes, member.family);
+    const size_t pool_size =
+        member.has(Mark::worker) || family_size == nullptr ? member.snapshot->pool_of(member).size() : *family_size;
     constexpr size_t smallest_pool = 4;
     return pool_size >= smallest_pool && 4 * members.size() >= 3 * pool_size;
   });
@@ -88,6 +92,11 @@ const Sighting& typical(std::span<const Sighting* const> threads) {
 void cite_call_and_site(Finding& finding, const Sighting& thread, std::string call_label, std::string site_label) {
   const Activity& activity = *thread.activity;
   finding.cite(thread, activity.call, std::move(call_label));
+  const bool is_other_library =
+      activity.caller && activity.caller > activity.call && activity.caller != activity.site();
+  if (is_other_library)
+    finding.cite(thread, activity.caller,
+                 fmt::format("through {}", activity.library != nullptr ? activity.library->name : "a library"));
   if (activity.site() != activity.call) finding.cite(thread, activity.site(), std::move(site_label));
 }
 

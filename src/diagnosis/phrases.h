@@ -25,14 +25,14 @@ std::string awaited_lock_name(const Sighting& thread);
 // `advice`, followed by what the library at hand offers.
 std::string with_library_advice(std::string advice, const Sighting& thread);
 
-// Whether these threads are nearly all of a pool.
+// Whether these threads are nearly all of a pool, or of a family that is no pool.
 bool fill_their_pool(std::span<const Sighting* const> threads);
 // The stall that all the threads share: the shortest.
 Stall common_stall(std::span<const Sighting* const> threads);
 // The thread with the stack that most of them have.
 const Sighting& typical(std::span<const Sighting* const> threads);
 
-// Cites the call that blocks and, below it, the application's own frame.
+// Cites the call that blocks and, below it, the library's frame and the application's own.
 void cite_call_and_site(Finding& finding, const Sighting& thread, std::string call_label, std::string site_label);
 
 }  // namespace culprit

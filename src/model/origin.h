@@ -20,6 +20,8 @@ struct Quote {
   uint32_t line = 0;
   std::string text;
   std::string brief;  // a shorter form for narrow layouts, if there is one
+
+  bool operator==(const Quote&) const = default;
 };
 
 }  // namespace culprit

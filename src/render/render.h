@@ -16,7 +16,7 @@ struct RenderOptions {
   OutputFormat format = OutputFormat::text;
   Focus focus = Focus::verdict;
   bool has_color = false;
-  size_t width = 100;
+  size_t width = 120;
   Severity failing_severity = Severity::warning;  // what JUnit counts as a failure
 };
 

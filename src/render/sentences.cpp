@@ -28,7 +28,7 @@ std::string which_process(size_t process, const Report& report) {
 std::string all_clear(const Report& report) {
   if (std::ranges::none_of(report.processes, &ProcessReport::has_stacks))
     return "nothing alarming, but there is no thread dump to check";
-  return "the threads show no deadlock, leak, starved pool, lock convoy, stuck I/O, hot loop or pinning to act on";
+  return "no deadlock, leak, starved pool, lock convoy, stuck I/O, hot loop or pinning to act on";
 }
 
 std::string evidence_tally(const Report& report) {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/scan.h"
 #include "base/wording.h"
 #include "render/printable.h"
 #include "render/render.h"
@@ -33,7 +34,8 @@ void write_remark(std::string_view label, std::string_view text, Terminal& out) 
 void write_citations(const std::vector<Citation>& citations, const Report& report, Terminal& out) {
   constexpr size_t longest_quote = 90;
   const auto quoted = [](const Citation& citation) {
-    return shortened(citation.quote.brief.empty() ? citation.quote.text : citation.quote.brief, longest_quote);
+    const auto words = split_words(citation.quote.brief.empty() ? citation.quote.text : citation.quote.brief);
+    return shortened(joined({words.begin(), words.end()}, " "), longest_quote);
   };
   size_t quote_column = 0;
   for (const Citation& citation : citations)
@@ -58,11 +60,22 @@ void write_citations(const std::vector<Citation>& citations, const Report& repor
   }
 }
 
-void write_finding(const ReportedFinding& link, const Report& report, Terminal& out) {
+// The citations that no cause above has shown.
+std::vector<Citation> fresh_citations(const ReportedFinding& link, const Chain& chain) {
+  std::vector<Citation> citations = link.finding.citations;
+  for (const ReportedFinding& above : std::span(chain.data(), &link)) {
+    std::erase_if(citations, [&](const Citation& citation) {
+      return std::ranges::count(above.finding.citations, citation.quote, &Citation::quote) > 0;
+    });
+  }
+  return citations;
+}
+
+void write_finding(const ReportedFinding& link, const Chain& chain, const Report& report, Terminal& out) {
   const Finding& finding = link.finding;
   write_headline(link, report, out);
   out.write("  ").wrap(fmt::format("({}) {}", standing_of(link), finding.explanation));
-  write_citations(finding.citations, report, out);
+  write_citations(fresh_citations(link, chain), report, out);
   for (const std::string& effect : finding.effects) write_remark("so:", effect, out);
   for (const std::string& note : finding.notes) write_remark("note:", note, out);
   write_remark("help:", finding.remedy, out);
@@ -82,7 +95,8 @@ void write_findings(const Report& report, Terminal& out) {
   size_t full_chains = 0;
   for (const Chain& chain : report.chains) {
     const bool is_full = is_alarm(chain) && full_chains++ < most_full_chains;
-    for (const ReportedFinding& link : chain) is_full ? write_finding(link, report, out) : brief.push_back(&link);
+    for (const ReportedFinding& link : chain)
+      is_full ? write_finding(link, chain, report, out) : brief.push_back(&link);
     if (is_full) out.separate();
   }
   for (const ReportedFinding* link : std::span(brief).first(std::min(brief.size(), most_list_lines)))

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "analysis/growth.h"
+#include "base/wording.h"
 #include "diagnosis/phrases.h"
 #include "view/stack_lines.h"
 #include "view/thread_selection.h"
@@ -35,7 +36,11 @@ Cell site_cell(const Sighting& thread) { return thread.site() != nullptr ? Cell(
 
 Cell names_cell(std::span<const Sighting* const> threads) {
   const std::string pattern = name_pattern(threads);
-  if (pattern == "*") return fmt::format("{} and others", threads.front()->name());
+  if (pattern == "*") {
+    const Sightings largest = group_by(threads, [](const Sighting& thread) { return thread.family; }).front();
+    if (largest.size() < threads.size())
+      return fmt::format("{} and {}", name_pattern(largest), counted(threads.size() - largest.size(), "other"));
+  }
   if (!pattern.empty()) return pattern;
   return words(threads.front()->thread->is_virtual ? "(virtual)" : "(unnamed)");
 }
@@ -124,7 +129,10 @@ void fill_families(Table& table, const TableInput& input) {
         }
         const auto births = births_of(std::move(birth_seconds));
         const double now = snapshot.uptime_seconds.value_or(0);
+        // The speed of a burst long past says nothing.
         constexpr size_t waves_for_a_rate = 5;
+        const bool has_rate =
+            births && births->waves >= waves_for_a_rate && now - births->last_seconds < births->span_seconds();
         const int64_t change =
             std::ssize(family) - first_sizes[{std::string(snapshot.dump->traits.tool), family.front()->family}];
         return Row{
@@ -134,7 +142,7 @@ void fill_families(Table& table, const TableInput& input) {
             snapshot.position > 0 ? Cell(change) : Cell(),
             births ? Cell(now - births->first_seconds) : Cell(),
             births ? Cell(now - births->last_seconds) : Cell(),
-            births && births->waves >= waves_for_a_rate ? optional_cell(births->per_second()) : Cell(),
+            has_rate ? optional_cell(births->per_second()) : Cell(),
             total_cpu_share(family)};
       });
 }
@@ -193,7 +201,10 @@ void fill_groups(Table& table, const TableInput& input) {
                    {"unmoved_seconds", "unmoved for", Unit::seconds},
                    {"cpu_share", "CPU", Unit::share},
                    {"stack", "stack", Unit::lines}};
-  input.fill(table, group_by(input.threads, [](const Sighting& thread) { return &thread.thread->stack(); }),
+  const Sightings with_stacks = those(input.threads, [](const Sighting& thread) {
+    return !thread.thread->frames().empty() || thread.thread->is_virtual;
+  });
+  input.fill(table, group_by(with_stacks, [](const Sighting& thread) { return &thread.thread->stack(); }),
              [&](const Sightings& group) {
                return Row{count_cell(group.size()),
                           names_cell(group),

@@ -78,12 +78,12 @@ void check_competition(const Facts& facts, Findings& findings) {
                        ? "Move the machine to a less crowded host, or to an instance type without CPU credits."
                        : "Find what else runs on these cores, and move or limit it; or give this process more CPU.";
   finding.cite({thread.task->latest_path, thread.task->latest->line, std::to_string(thread.task->latest->id)},
-               "the operating system's view of " + name_of(thread));
+               fmt::format("its native id; runnable in all {}", counted(thread.task->samples, "sample")));
   finding.cite(thread, thread.activity->site(), "the work that is kept waiting");
   if (const Gauge* host = is_stolen ? steal : facts.os().latest(GaugeKind::load_average))
     finding.cite(host->quote, "the host");
   finding.gaps.push_back(
-      {"What takes the CPU instead?", "top -b -n 2 -o %CPU | tail -n +7 | head -20; cat /sys/fs/cgroup/cpu.stat"});
+      {"What takes the CPU instead?", "top -b -n 1 -o %CPU | head -20; cat /sys/fs/cgroup/cpu.stat"});
 }
 
 }  // namespace

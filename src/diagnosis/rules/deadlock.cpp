@@ -29,7 +29,7 @@ std::string describe_wait(const Sighting& thread, const WaitEdge& edge) {
     case Because::is_in_section:
       return fmt::format("{} waits for {}, most likely held by {}", waiter, lock_phrase(thread), holder);
     default:
-      return fmt::format("{} waits for {} that {} holds", waiter, lock_phrase(thread), holder);
+      return fmt::format("{} wants {} held by {}", waiter, lock_phrase(thread), holder);
   }
 }
 

@@ -29,9 +29,16 @@ size_t shared_outer_frames(const Sighting& one, const Sighting& other) {
   return static_cast<size_t>(our_end - ours.rbegin()) + (is_same_method ? 1 : 0);
 }
 
+// With one dump and no `top`, a thread's whole life is the only interval there is.
+double share_of_core(const Sighting& thread) {
+  const Thread& counters = *thread.thread;
+  const bool has_lived = counters.cpu_seconds && counters.age_seconds >= seconds_per_minute;
+  return thread.cpu_share().value_or(has_lived ? std::min(1.0, *counters.cpu_seconds / *counters.age_seconds) : 0);
+}
+
 // On an overloaded host a spinning thread gets only its turn, but it is ready to run whenever anyone looks.
 bool is_busy(const Sighting& thread, const Facts& facts) {
-  const double share = thread.cpu_share().value_or(0);
+  const double share = share_of_core(thread);
   if (share >= busy_share) return true;
   const Gauge* load = facts.os().latest(GaugeKind::load_average);
   const TaskFacts* task = thread.task;
@@ -42,7 +49,7 @@ bool is_busy(const Sighting& thread, const Facts& facts) {
 }
 
 Spin follow_spin(const Sighting& thread, const Facts& facts) {
-  Spin spin{&thread, thread.activity->site(), 1, std::nullopt, thread.cpu_share().value_or(0)};
+  Spin spin{&thread, thread.activity->site(), 1, std::nullopt, share_of_core(thread)};
   const size_t frames = thread.thread->frames().size();
   size_t shared = frames;
   constexpr size_t most_dumps = 10;
@@ -81,17 +88,21 @@ Judgement judge_spin(const Spin& spin, const Sightings& spinners, const Moment& 
 }
 
 std::string spin_remedy(const Sighting& thread) {
-  const Frame& top = *thread.frame(thread.activity->call);
-  if (thread.has(Mark::spin_prone) && !top.class_name().starts_with("java.util.regex") &&
-      (thread.activity->library == nullptr || thread.activity->library->advice.empty())) {
+  const auto is_regex = [](const Frame* frame) { return frame->class_name().starts_with("java.util.regex."); };
+  if (thread.has(Mark::spin_prone) && std::ranges::any_of(thread.thread->frames(), is_regex)) {
+    return fmt::format(
+        "A regular expression used{} is backtracking. Remove its nested or overlapping quantifiers, or make them "
+        "possessive, and limit the input's length.",
+        in_site(thread));
+  }
+  if (thread.has(Mark::spin_prone)) {
     return fmt::format(
         "The map used{} was probably changed by two threads at once, and now holds a cycle. Use a "
         "`ConcurrentHashMap`, and restart to recover.",
         in_site(thread));
   }
-  return with_library_advice(
-      fmt::format("Check what ends the loop{}; if it waits for something, block instead of spinning.", in_site(thread)),
-      thread);
+  return fmt::format("Check what ends the loop{}; if it waits for something, block instead of spinning.",
+                     in_site(thread));
 }
 
 void report_spin(const Spin& spin, const Sightings& spinners, const Moment& moment, Findings& findings) {
@@ -113,7 +124,7 @@ void report_spin(const Spin& spin, const Sightings& spinners, const Moment& mome
     finding.gaps.push_back({"Does the busy thread stay in that method?", dump_series_command(moment.facts)});
   }
   finding.remedy = spin_remedy(thread);
-  cite_call_and_site(finding, thread, name_of(thread) + " is running here", "called from here");
+  cite_call_and_site(finding, thread, "running here", "called from here");
   if (const Sighting* earlier = spin.dumps > 1 ? thread.previous : nullptr)
     finding.cite(*earlier, earlier->activity->site(), "and was here in the dump before");
   finding.blame(thread.site());

@@ -90,6 +90,9 @@ bool is_leader_and_followers(const LockQueue& queue) {
 std::optional<Judgement> judge_convoy(const Convoy& convoy) {
   const size_t length = convoy.length();
   const bool fills_pool = fill_their_pool(convoy.now->waiters);
+  // Virtual threads behind a pinned one are pinned in turn, and that is the fault.
+  if (convoy.held != nullptr && convoy.held->holder->has(Mark::pinned) && convoy.now->waiter->thread->is_virtual)
+    return std::nullopt;
   if (is_forgotten(*convoy.now)) return Judgement{Severity::critical, Confidence::high};
   if (length < queue_behind_stuck_holder || is_leader_and_followers(*convoy.now)) return std::nullopt;
   if (convoy.is_stuck()) {
@@ -123,9 +126,9 @@ std::string convoy_history(const Convoy& convoy) {
                      convoy.dumps_queued, counted(convoy.dumps, "dump"));
 }
 
-std::string convoy_remedy(const LockQueue& queue, const Frame* locking) {
+std::string convoy_remedy(const LockQueue& queue, std::optional<Depth> locking) {
   const Sighting& holder = *queue.holder;
-  const std::string place = locking != nullptr ? " in " + method_of(locking) : "";
+  const std::string place = locking ? " in " + method_of(holder.frame(locking)) : "";
   if (is_forgotten(queue))
     return fmt::format("Unlock in `finally` on every path{}. Restart to recover.", in_site(*queue.waiter));
   if (queue.waiter->doing() == Doing::awaiting_class)
@@ -134,14 +137,15 @@ std::string convoy_remedy(const LockQueue& queue, const Frame* locking) {
     return "Log through an asynchronous appender that does not block when full, log less, and check that whatever "
            "reads the log keeps up.";
   if (holder.doing() == Doing::running) return fmt::format("Do less under the lock{}, or split it by key.", place);
-  return fmt::format("Move the call to {} out of the locked section{}, and give it a timeout.",
-                     method_of(holder.frame(holder.activity->call)), place);
+  const Frame* slow_call = holder.frame(locking > holder.activity->call ? *locking - 1 : holder.activity->call);
+  return fmt::format("Move the call to {} out of the locked section{}{}.", method_of(slow_call), place,
+                     holder.doing() == Doing::sleeping ? "" : ", and give it a timeout");
 }
 
 void describe_holder(const LockQueue& queue, Finding& finding) {
   const Sighting& holder = *queue.holder;
   const std::optional<Depth> locking = depth_of_locking(queue);
-  finding.remedy = convoy_remedy(queue, holder.frame(locking));
+  finding.remedy = convoy_remedy(queue, locking);
   if (is_forgotten(queue)) {
     finding.title += fmt::format(", which the idle {} never released", name_of(holder));
     finding.cite(holder, holder.activity->call, "the holder is waiting for its next task");
@@ -150,15 +154,19 @@ void describe_holder(const LockQueue& queue, Finding& finding) {
   }
   finding.title +=
       fmt::format(", which {} holds while {}{}", name_of(holder), describe(holder.doing()), in_site(holder));
-  cite_call_and_site(finding, holder, fmt::format("the holder, {}, is {}", name_of(holder), describe(holder.doing())),
-                     "called from here");
+  cite_call_and_site(finding, holder, fmt::format("the holder is {}", describe(holder.doing())), "called from here");
   if (locking) finding.cite(holder, locking, "took the lock here");
+  const bool is_certain = holder.snapshot->waits.edge_of(*queue.waiter).is_certain();
+  if (!is_certain) {
+    finding.notes.emplace_back("the dump does not name this lock's owner; the holder is inferred from its stack");
+    finding.judgement.confidence =
+        std::min(finding.judgement.confidence, locking ? Confidence::medium : Confidence::low);
+  }
+  // A thread that is merely in the lock's class is too weak a suspect to blame.
+  if (!is_certain && !locking) return finding.blame(queue.waiter->site());
   finding.blame(holder.frame(locking));
   finding.blame(holder.site());
   finding.depends_on = {holder.key};
-  if (!holder.snapshot->waits.edge_of(*queue.waiter).is_certain()) {
-    finding.notes.emplace_back("the dump does not name this lock's owner; the holder is inferred from its stack");
-  }
 }
 
 void report_convoy(const Convoy& convoy, Judgement judgement, const Moment& moment, Findings& findings) {
@@ -167,11 +175,14 @@ void report_convoy(const Convoy& convoy, Judgement judgement, const Moment& mome
   Finding& finding = findings.emplace_back();
   finding.judgement = judgement;
   finding.subject = queue.identity().second.str();
-  finding.title = fmt::format("{} {} for {}", counted(convoy.length(), "thread"),
-                              agree(convoy.length(), "waits", "wait"), contended_lock(queue));
+  const bool is_one_family =
+      std::ranges::count(queue.waiters, waiter.family, &Sighting::family) == std::ssize(queue.waiters);
+  finding.title =
+      fmt::format("{} {} for {}", is_one_family ? census(queue.waiters) : counted(convoy.length(), "thread"),
+                  agree(convoy.length(), "waits", "wait"), contended_lock(queue));
   finding.explanation = convoy_history(convoy);
   finding.account_for(queue.waiters);
-  finding.effects.push_back(fmt::format("{} cannot go on", census(queue.waiters)));
+  if (!is_one_family) finding.effects.push_back(fmt::format("{} cannot go on", census(queue.waiters)));
   if (convoy.held != nullptr) {
     describe_holder(*convoy.held, finding);
   } else {

@@ -100,8 +100,7 @@ void report_starvation(const Sightings& workers, Judgement judgement, const Mome
   finding.remedy =
       "Submit the subtasks to a separate pool, or compose them (`thenCombine`, `allOf`) instead of blocking. "
       "A larger pool only raises the load at which it locks up.";
-  cite_call_and_site(finding, worker, fmt::format("{} is {}", name_of(worker), describe(worker.doing())),
-                     "the task that blocks its worker");
+  cite_call_and_site(finding, worker, std::string(describe(worker.doing())), "the task that blocks its worker");
   finding.blame(worker.site());
   finding.blame(CulpritKind::thread, name_pattern(workers));
   finding.account_for(workers);

@@ -76,7 +76,7 @@ Judgement judge_exhaustion(const EmptyPool& pool, Exhaustion exhaustion, bool is
 
 void describe_leak(const EmptyPool& pool, const Moment& moment, Finding& finding) {
   const Sighting& borrower = typical(pool.borrowers);
-  finding.title += ", and no thread is using what it lent";
+  finding.title += "; no thread is using what it lent";
   finding.explanation +=
       " Its objects were borrowed and never returned, or the waiting threads each hold one already and want a second.";
   finding.remedy = with_library_advice(
@@ -94,10 +94,9 @@ void describe_holders(const EmptyPool& pool, Shortage shortage, Finding& finding
   if (shortage == Shortage::unknown) finding.explanation += " One dump cannot show whether its objects come back.";
   if (pool.holders.empty()) return;
   const Sighting& holder = typical(pool.holders);
-  finding.title += fmt::format(", whose objects are in use{}", in_site(holder));
+  finding.title += fmt::format("; what it lent is in use{}", in_site(holder));
   finding.cite(holder, holder.activity->site(),
-               fmt::format("{} {} to hold them, {}", who(pool.holders), agree(pool.holders.size(), "appears", "appear"),
-                           describe(holder.doing())));
+               fmt::format("{}, {}", counted(pool.holders.size(), "likely holder"), describe(holder.doing())));
   if (shortage != Shortage::kept && shortage != Shortage::slow) return;
   finding.blame(holder.site());
   finding.depend_on(pool.holders);
@@ -113,12 +112,14 @@ void report_exhaustion(const EmptyPool& pool, Exhaustion exhaustion, const Momen
   Finding& finding = findings.emplace_back();
   finding.judgement = judge_exhaustion(pool, exhaustion, moment.now.position == 0);
   finding.subject = pool.borrow_function.str();
-  finding.title = fmt::format("{} wait in {} on an empty pool", census(pool.borrowers), method_of(borrow));
+  const Frame* caller = borrower.frame(borrower_depth(borrower));
+  finding.title = fmt::format("{} wait on an empty pool in {}{}", census(pool.borrowers), method_of(borrow),
+                              caller != borrow ? ", called from " + method_of(caller) : "");
   finding.explanation = exhaustion.dumps > 1
                             ? fmt::format("The pool is empty in {}.", counted(exhaustion.dumps, "dump"))
                             : "The pool is empty.";
   finding.blame(borrow);
-  finding.cite(borrower, borrow_depth(borrower), fmt::format("{} waits for an object", name_of(borrower)));
+  finding.cite(borrower, borrow_depth(borrower), "waits for an object");
   finding.cite(borrower, borrower_depth(borrower), "asked for here");
   finding.account_for(pool.borrowers);
   exhaustion.shortage == Shortage::leaked ? describe_leak(pool, moment, finding)

@@ -101,8 +101,7 @@ Finding& add_io_finding(const Sightings& threads, Judgement judgement, const Mom
   finding.judgement = judgement;
   finding.subject = thread.site()->text();
   finding.remedy = io_remedy(thread);
-  cite_call_and_site(finding, thread, fmt::format("{} is {}", name_of(thread), describe(thread.doing())),
-                     "called from here");
+  cite_call_and_site(finding, thread, std::string(describe(thread.doing())), "called from here");
   finding.blame(thread.site());
   // A helper that makes all calls says less than the code that uses it.
   if (const auto depth = thread.activity->application; depth && depth < thread.activity->entry) {
@@ -155,7 +154,11 @@ void report_full_pool(const Sightings& callers, const Moment& moment, Findings& 
 }  // namespace
 
 void check_stuck_io(const Moment& moment, Findings& findings) {
-  const Sightings in_io = those(moment.now.threads, [](const Sighting& thread) { return thread.activity->is_io(); });
+  const Sightings in_io = those(moment.now.threads, [](const Sighting& thread) {
+    // From JDK 22 the pollers are virtual threads, so with every carrier pinned no answer is noticed, whatever the peer
+    // does.
+    return thread.activity->is_io() && !thread.has(Mark::pinned);
+  });
   for (const Sightings& callers :
        group_by(in_io, [](const Sighting& thread) { return std::pair(thread.site(), thread.doing()); })) {
     if (moment.now.position == 0) report_full_pool(callers, moment, findings);

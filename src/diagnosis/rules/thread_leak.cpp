@@ -144,7 +144,7 @@ void forecast(const Facts& facts, const Series& series, std::optional<double> ra
   if (const Gauge* limit = facts.os().lowest(GaugeKind::thread_limit)) {
     const double room = limit->value - static_cast<double>(series.last().dump->listed_threads());
     const std::string bound = format_count(static_cast<size_t>(limit->value));
-    finding.cite(limit->quote, "the limit, which other processes of the same user or group count against too");
+    finding.cite(limit->quote, "shared with the user's or cgroup's other processes");
     if (room <= 0) finding.effects.push_back(fmt::format("the limit of {} threads has been reached", bound));
     if (room > 0 && rate)
       finding.effects.push_back(
@@ -178,18 +178,18 @@ void report_leak(const Accumulation& pile, Judgement judgement, const Facts& fac
   finding.judgement = judgement;
   finding.subject = member.family.str() + member.function(member.activity->entry).str();
   const std::string place = has_own_loop                    ? " in " + method_of(member.frame(loop))
-                            : member.doing() == Doing::idle ? ", all idle,"
+                            : member.doing() == Doing::idle ? " with nothing to do"
                                                             : "";
   finding.title =
-      fmt::format("{}{} {}{}", who(pile.threads), place, finding.is_alarm() ? "are never stopped" : "may be leaking",
-                  rate ? fmt::format(", and more are started at {}", format_rate(*rate)) : "");
+      fmt::format("{}{} {}{}", who(pile.threads), place, finding.is_alarm() ? "are leaking" : "may be leaking",
+                  rate ? fmt::format(", at {}", format_rate(*rate)) : "");
   finding.explanation = leak_history(pile, member);
   finding.remedy = leak_remedy(pile, member);
   finding.cite(*pile.threads.front(), std::nullopt, "the oldest");
   finding.cite(*pile.threads.back(), std::nullopt, "the newest");
   if (loop)
     finding.cite(member, has_own_loop ? loop : member.activity->call,
-                 has_own_loop ? "the loop that they stay in" : "they wait here, with no application frame below");
+                 has_own_loop ? "the loop that they stay in" : "where they wait; no application frame");
   if (has_own_loop) finding.blame(member.frame(loop));
   if (const std::string pattern = name_pattern(pile.threads); pattern != "*")
     finding.blame(CulpritKind::thread, pattern);

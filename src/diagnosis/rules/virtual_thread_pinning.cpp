@@ -104,17 +104,17 @@ std::vector<PinSite> sites_in_traces(const Facts& facts) {
   return sites;
 }
 
-std::string pin_phrase(const PinSite& site) {
+std::string pin_phrase(const PinSite& site, const Facts& facts) {
   const Frame* frame = site.frame(site.pin.depth);
   switch (site.pin.cause) {
     case PinCause::monitor:
-      return "holds a monitor in " + method_of(frame);
+      return " while it holds a monitor in " + method_of(frame);
     case PinCause::native_frame:
-      return "is under the native frame " + method_of(frame);
+      return " under the native frame " + method_of(frame);
     case PinCause::class_initialiser:
-      return "is inside the static initialiser " + method_of(frame);
+      return " inside the static initialiser " + method_of(frame);
     default:
-      return "cannot unmount";
+      return monitors_pin(facts) ? ", most likely inside `synchronized`" : " and cannot unmount";
   }
 }
 
@@ -137,7 +137,7 @@ std::string pinning_remedy(const PinSite* site, const Facts& facts) {
   return fmt::format("The monitor is in {}: upgrade it, call it from platform threads, {}", library->name, upgrade);
 }
 
-void describe_site(const PinSite& site, Finding& finding) {
+void describe_site(const PinSite& site, const Facts& facts, Finding& finding) {
   const Activity& activity = *site.activity;
   // With `-Djdk.tracePinnedThreads=short` the trace holds only the frame with the monitor.
   const bool shows_call = activity.call && activity.call != site.pin.depth;
@@ -150,7 +150,11 @@ void describe_site(const PinSite& site, Finding& finding) {
   finding.account_for(site.threads);
   const std::string call =
       shows_call ? " in " + method_of(site.frame(site.pin.depth ? activity.call : activity.site())) : "";
-  finding.title += fmt::format(": a virtual thread blocks{} while it {}", call, pin_phrase(site));
+  finding.title += fmt::format(": a virtual thread blocks{}{}", call, pin_phrase(site, facts));
+  if (const Stall stall = site.threads.empty() ? Stall{} : common_stall(site.threads); stall.lasts(stall_seconds)) {
+    finding.notes.push_back(fmt::format(
+        "the same threads have been in that call {}, so this is a hang and not only a slowdown", for_how_long(stall)));
+  }
 }
 
 void describe_impact(const PinImpact& impact, Finding& finding) {
@@ -198,7 +202,7 @@ void check_virtual_thread_pinning(const Facts& facts, Findings& findings) {
   finding.remedy = pinning_remedy(site, facts);
   describe_impact(impact, finding);
   if (site != nullptr) {
-    describe_site(*site, finding);
+    describe_site(*site, facts, finding);
   } else {
     finding.title += ": each carries a virtual thread, and none is using the CPU";
     finding.cite(*impact.worst->carrying.front(), std::nullopt, "a carrier that is held but not running");

@@ -37,7 +37,7 @@ bool ThreadBodyReader::claim(const Line& line) {
 void ThreadBodyReader::end() {
   if (!builder_.has_thread()) return;
   Thread& thread = builder_.thread();
-  // Before JDK 17.0.7 or so, the only sign of a wait for a class initialiser is that header and state disagree.
+  // Up to JDK 11 at least, the only sign of a wait for a class initialiser is that header and state disagree.
   const auto& frames = builder_.frames();
   if (!thread.wait && seen_.header_says_object_wait && thread.state == ThreadState::runnable && !frames.empty() &&
       frames.front()->kind != FrameKind::native_code && frames.front()->class_name() != "java.lang.Object") {
@@ -50,7 +50,8 @@ void ThreadBodyReader::end() {
 bool ThreadBodyReader::has_whole_stack() const {
   const auto& frames = builder_.frames();
   return seen_.is_elided || seen_.is_in_synchronizers ||
-         (!frames.empty() && is_one_of(frames.back()->method(), {"run", "main"}));
+         (!frames.empty() &&
+          (frames.back()->kind == FrameKind::native_code || is_one_of(frames.back()->method(), {"run", "main"})));
 }
 
 bool ThreadBodyReader::claim_dashed(const Line& line) {

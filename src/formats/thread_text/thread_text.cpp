@@ -250,8 +250,9 @@ class ThreadTextReader : public LineFormat {
         is_hotspot && marks_.java_threads < stated
             ? fmt::format("{} of its {}", format_count(marks_.java_threads), counted(stated, "Java thread"))
             : counted(threads, "thread");
-    const bool expects_end =
-        is_hotspot ? marks_.has_banner || !marks_.has_vm_thread : marks_.dialect == HeaderDialect::android;
+    const bool prints_end = builder_.dump().runtime.java_release.value_or(6) >= 6;
+    const bool expects_end = is_hotspot ? (marks_.has_banner && prints_end) || !marks_.has_vm_thread
+                                        : marks_.dialect == HeaderDialect::android;
     if (!marks_.has_end && (expects_end || has_cut_stack)) {
       return fmt::format("is cut short at line {}, after {}", marks_.last_line, holdings);
     }
