@@ -20,3 +20,18 @@ if(CULPRIT_STATIC)
   target_link_options(culprit PRIVATE -static)
 endif()
 install(TARGETS culprit)
+
+if(BUILD_TESTING)
+  file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp testing/*.cpp)
+  add_executable(culprit_tests ${tests})
+  set_target_properties(culprit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  target_compile_options(culprit_tests PRIVATE -O0)
+  target_compile_definitions(culprit_tests PRIVATE CULPRIT_BINARY="$<TARGET_FILE:culprit>"
+                                                   CULPRIT_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+  target_include_directories(culprit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(culprit_tests PRIVATE app render GTest::gmock_main ${RAPIDCHECK_LIBRARY})
+  
+  add_dependencies(culprit_tests culprit)
+  add_test(NAME unit COMMAND culprit_tests --gtest_brief=1)
+  set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+endif()

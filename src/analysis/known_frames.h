@@ -47,6 +47,7 @@ enum class Mark : uint16_t {
   spins_by_design = 1U << 10U,
   shutdown = 1U << 11U,
   carrier = 1U << 12U,        // has a virtual thread mounted
+  streaming = 1U << 14U,      // reads a response of no fixed length, which may be a subscription
   holds_monitor = 1U << 13U,  // library code that calls back from inside `synchronized`
 };
 

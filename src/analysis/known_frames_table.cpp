@@ -20,6 +20,7 @@ constexpr auto library_rows = std::to_array<KnownLibrary>({
     {"com.ibm.lang", jdk_library},
     {"com.ibm.jsse2", jdk_library},
     {"openj9", jdk_library},
+    {"jrockit", jdk_library},
     {"android", jdk_library},
     {"com.android", jdk_library},
     {"dalvik", jdk_library},
@@ -350,6 +351,9 @@ constexpr auto frame_rows = std::to_array<KnownFrame>({
     {"mongodb", "DefaultServerMonitor$ServerMonitorRunnable.run DefaultServerMonitor$ServerMonitor.run", Doing::idle},
     {"okhttp", "Http2Reader.nextFrame RealWebSocket.loopReader TaskRunner.awaitTaskToRun", Doing::idle},
     {"okio", "AsyncTimeout$Watchdog.run", Doing::idle},
+    {"okhttp", "ServerSentEventReader.processNextEvent", Doing::idle},
+    {"okhttp", "Http1Codec$ChunkedSource.* Http1ExchangeCodec$ChunkedSource.*", Doing::unknown, Mark::streaming},
+    {"", "ChunkedInputStream.*", Doing::unknown, Mark::streaming},
     {"kubernetes", "Watch.hasNext", Doing::idle},
     {"amazon", "AmazonSQSClient.receiveMessage DefaultSqsClient.receiveMessage", Doing::idle},
     {"druid", "DruidDataSource$CreateConnectionThread.run", Doing::idle},
@@ -415,7 +419,8 @@ const NameHints& name_hints() {
           "client call fetch query execute invoke lookup exchange send post get load download upload response "
           "reply rpc remote gateway backend api dao repository stub ping probe",
       .listens = "listener receiver reader consume consumer stream feed loop next accept serve session handler idle",
-      .long_polls = "listen subscribe subscriber subscription watch watcher poll poller polling tail follow",
+      .long_polls =
+          "listen subscribe subscriber subscription watch watcher poll poller polling tail follow eventsource sse",
   };
   return hints;
 }

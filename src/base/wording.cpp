@@ -19,6 +19,16 @@ std::string rounded(double value) {
   return tenths % 10 == 0 ? std::to_string(tenths / 10) : fmt::format("{}.{}", tenths / 10, tenths % 10);
 }
 
+bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
+
+// Names tend to differ at their ends.
+std::string without_middle(std::string_view name, size_t most) {
+  if (name.size() <= most) return std::string(name);
+  std::string_view end = name.substr(name.size() - most / 2);
+  take_while(end, continues_character);
+  return shortened(name, most - most / 2).append(end);
+}
+
 }  // namespace
 
 std::string format_count(size_t count) {
@@ -50,7 +60,7 @@ std::string format_share(double share) { return rounded(share * 100) + "%"; }
 
 std::string code(std::string_view name) {
   constexpr size_t longest_name = 100;
-  std::string text = name.empty() ? "(unnamed)" : shortened(name, longest_name);
+  std::string text = name.empty() ? "(unnamed)" : without_middle(name, longest_name);
   std::ranges::replace(text, '`', '\'');
   return '`' + text + '`';
 }
@@ -75,7 +85,7 @@ std::string shortened(std::string_view text, size_t most) {
   if (text.size() <= most) return std::string(text);
   constexpr std::string_view ellipsis = "...";
   size_t size = most - std::min(most, ellipsis.size());
-  const auto continues_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; };
+
   while (size > 0 && continues_character(text[size])) --size;
   return std::string(text.substr(0, size)).append(ellipsis);
 }
@@ -87,7 +97,7 @@ std::string shortened_sentence(std::string_view sentence, size_t most) {
     text.clear();
     for (std::string_view rest = sentence; !rest.empty();) {
       text += take_field(rest, '`');
-      if (!rest.empty()) text += code(shortened(take_field(rest, '`'), longest_name));
+      if (!rest.empty()) text += code(without_middle(take_field(rest, '`'), longest_name));
     }
   }
   return shortened(text, most);

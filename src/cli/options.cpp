@@ -98,6 +98,7 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   explain.add_option("RULE", options.rule, "A rule's id, such as thread-leak")->type_name("");
 
   if (arguments.empty()) throw UsageError("name the files or folder to diagnose; `culprit --help` says more");
+  if (arguments == std::vector<std::string>{"help"}) arguments = {"--help"};
   if (!is_one_of(arguments.front(), {"diagnose", "threads", "explain", "-h", "--help", "--version"}))
     arguments.insert(arguments.begin(), "diagnose");
   // A folder may well be called `threads`, so only the first word can be a command.

@@ -4,6 +4,7 @@
 
 #include "base/wording.h"
 #include "diagnosis/commands.h"
+#include "diagnosis/rule.h"
 
 namespace culprit {
 namespace {
@@ -60,8 +61,11 @@ std::vector<Gap> blind_spots_of(const Facts& facts) {
   for (const auto find : {busy_collector, blocked_finalizer, hidden_virtual_threads, unjoined_tasks}) {
     if (auto gap = find(series->last(), facts)) gaps.push_back(std::move(*gap));
   }
-  if (series->snapshots.size() == 1)
-    gaps.push_back({"Is anything stuck, spinning or growing? One dump shows no change.", dump_series_command(facts)});
+  if (!Moment{facts, *series, series->last()}.can_show_stall()) {
+    const std::string_view why =
+        series->snapshots.size() == 1 ? "One dump shows no change" : "The dumps are too close together to tell";
+    gaps.push_back({fmt::format("Is anything stuck, spinning or growing? {}.", why), dump_series_command(facts)});
+  }
   return gaps;
 }
 

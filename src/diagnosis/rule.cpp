@@ -17,6 +17,11 @@ std::vector<const Snapshot*> Moment::recent() const {
   return snapshots;
 }
 
+bool Moment::can_show_stall() const {
+  const auto& start = series.snapshots.front().seconds;
+  return now.position > 0 && (!start || !now.seconds || *now.seconds - *start >= stall_seconds);
+}
+
 std::span<const Rule> all_rules() {
   static constexpr auto rules = std::to_array<Rule>({
       {.id = "deadlock", .check_moment = check_deadlock},

@@ -17,6 +17,8 @@ struct Moment {
 
   // This dump and a few before it, oldest first.
   [[nodiscard]] std::vector<const Snapshot*> recent() const;
+  // Whether the dumps so far span long enough to tell a stall from a slow call.
+  [[nodiscard]] bool can_show_stall() const;
 };
 
 // A thread that stands still for this long is not merely slow: few calls and locks take longer in a healthy process.

@@ -25,8 +25,8 @@ bool take_separator(std::string_view& text) { return text.empty() || take(text, 
 
 bool take_iso_time(std::string_view& text) {
   if (!starts_with_shape(text, "9999-99-99T99:99:99")) return false;
-  text.remove_prefix(before(text, " ").size());
-  return take_separator(text);
+  take_word(text);
+  return take(text, "\t") || take_separator(text);
 }
 
 std::optional<Wrapped> unwrap_json(std::string_view line, std::string& scratch) {
@@ -123,7 +123,7 @@ std::optional<Wrapped> unwrap_syslog(std::string_view line, std::string& scratch
 }
 
 std::optional<Wrapped> unwrap_timestamp(std::string_view line, std::string& /*scratch*/) {
-  if (!contains(line, " ") || !take_iso_time(line)) return std::nullopt;
+  if (!contains_any(line, {" ", "\t"}) || !take_iso_time(line)) return std::nullopt;
   return Wrapped{line};
 }
 
@@ -191,12 +191,21 @@ class LineAssembler {
 
 constexpr size_t envelope_head_bytes = size_t{32} << 10U;
 
+// One JSON record can hold a whole dump, and cannot be recognised by a part of it.
+std::string_view peek_whole_lines(Source& source) {
+  for (size_t size = envelope_head_bytes;; size *= 2) {
+    const std::string_view head = source.peek(size);
+    const size_t end = head.find('\n', envelope_head_bytes / 2);
+    if (end != std::string_view::npos || head.size() < size || size > max_line_bytes) return head.substr(0, end);
+  }
+}
+
 }  // namespace
 
 bool has_envelope(std::string_view head) { return envelope_of(head.substr(0, envelope_head_bytes)) != nullptr; }
 
 void read_unwrapped_lines(Source& source, const LineVisitor& visit) {
-  const Unwrap unwrap = envelope_of(source.peek(envelope_head_bytes));
+  const Unwrap unwrap = envelope_of(peek_whole_lines(source));
   LineReader lines(source);
   if (unwrap == nullptr) {
     while (const auto line = lines.next()) visit({}, *line);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "input/limits.h"
-
 namespace culprit {
 
 std::string line_too_long(uint32_t number) {
@@ -11,9 +9,9 @@ std::string line_too_long(uint32_t number) {
                      max_line_bytes / mebibyte);
 }
 
-std::optional<Line> LineReader::next_across_blocks() {
-  size_t searched = source_.window().size();
-  while (source_.extend()) {
+std::optional<Line> LineReader::next_beyond_window() {
+  size_t searched = 0;
+  do {
     const size_t end = source_.window().find('\n', searched);
     searched = source_.window().size();
     if (std::min(end, searched) > max_line_bytes) {
@@ -21,7 +19,7 @@ std::optional<Line> LineReader::next_across_blocks() {
       return std::nullopt;
     }
     if (end != std::string_view::npos) return take_line(end, true);
-  }
+  } while (source_.extend());
   if (searched == 0) return std::nullopt;
   return take_line(searched, false);
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "input/limits.h"
 #include "input/source.h"
 
 namespace culprit {
@@ -25,7 +26,7 @@ class LineReader {
 
   std::optional<Line> next() {
     const size_t end = source_.window().find('\n');
-    return end != std::string_view::npos ? take_line(end, true) : next_across_blocks();
+    return end <= max_line_bytes ? take_line(end, true) : next_beyond_window();
   }
 
  private:
@@ -36,7 +37,7 @@ class LineReader {
     return {text, ++count_, is_terminated};
   }
 
-  std::optional<Line> next_across_blocks();
+  std::optional<Line> next_beyond_window();
 
   Source& source_;
   uint32_t count_ = 0;

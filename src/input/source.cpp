@@ -22,10 +22,15 @@ bool Source::extend() {
     begin_ = 0;
     end_ = kept.size();
   }
-  const size_t size = pull_({buffer_.get() + end_, capacity_ - end_}, error_);
-  end_ += size;
-  ended_ = size == 0;
+  end_ += pull({buffer_.get() + end_, capacity_ - end_});
   return !ended_;
+}
+
+size_t Source::pull(std::span<char> buffer) {
+  const size_t size = ended_ ? 0 : pull_(buffer, error_);
+  bytes_pulled_ += size;
+  ended_ = size == 0;
+  return size;
 }
 
 std::string_view Source::peek(size_t size) {
@@ -35,10 +40,16 @@ std::string_view Source::peek(size_t size) {
 }
 
 size_t Source::read(std::span<char> buffer) {
-  if (peek(1).empty()) return 0;
+  if (window().empty()) return pull(buffer);
   const size_t size = window().copy(buffer.data(), buffer.size());
   consume(size);
   return size;
+}
+
+void Source::skip_rest() {
+  do {
+    begin_ = end_;
+  } while (extend());
 }
 
 void Source::fail(std::string reason) {

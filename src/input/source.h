@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -16,7 +17,7 @@ class Source {
   // end is premature.
   using Pull = std::function<size_t(std::span<char> buffer, std::string& error)>;
 
-  explicit Source(Pull pull) : pull_(std::move(pull)) {}
+  explicit Source(Pull supply) : pull_(std::move(supply)) {}
 
   // The unconsumed bytes that are at hand. Valid until the next call of `peek`, `extend` or `read`.
   [[nodiscard]] std::string_view window() const { return {buffer_.get() + begin_, end_ - begin_}; }
@@ -28,6 +29,8 @@ class Source {
   std::string_view peek(size_t size);
   // Consumes bytes into the buffer; returns 0 at the end.
   size_t read(std::span<char> buffer);
+  void skip_rest();
+  [[nodiscard]] uint64_t bytes_pulled() const { return bytes_pulled_; }
 
   // Ends the stream here, with a reason.
   void fail(std::string reason);
@@ -35,11 +38,14 @@ class Source {
   [[nodiscard]] const std::string& error() const { return error_; }
 
  private:
+  size_t pull(std::span<char> buffer);
+
   Pull pull_;
   std::unique_ptr<char[]> buffer_;  // NOLINT(*-avoid-c-arrays): a vector would zero what is about to be overwritten
   size_t capacity_ = 0;
   size_t begin_ = 0;
   size_t end_ = 0;
+  uint64_t bytes_pulled_ = 0;
   bool ended_ = false;
   std::string error_;
 };

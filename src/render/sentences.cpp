@@ -28,7 +28,11 @@ std::string which_process(size_t process, const Report& report) {
 std::string all_clear(const Report& report) {
   if (std::ranges::none_of(report.processes, &ProcessReport::has_stacks))
     return "nothing alarming, but there is no thread dump to check";
-  return "no deadlock, leak, starved pool, lock convoy, stuck I/O, hot loop or pinning to act on";
+  const auto is_damaged = [](const EvidenceEntry& entry) {
+    return entry.status == EvidenceStatus::partial || entry.status == EvidenceStatus::unreadable;
+  };
+  return fmt::format("no deadlock, leak, starved pool, lock convoy, stuck I/O, hot loop or pinning {}",
+                     std::ranges::any_of(report.evidence, is_damaged) ? "in what could be read" : "to act on");
 }
 
 std::string evidence_tally(const Report& report) {

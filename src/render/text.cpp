@@ -127,7 +127,8 @@ void write_problems(const Report& report, Terminal& out) {
     if (entry.status == EvidenceStatus::ignored || entry.problems.empty() || ++count > most_list_lines) continue;
     out.write(name_of(entry.status), Style::warning)
         .write(": ")
-        .wrap(fmt::format("{}: {}", report.short_path(entry.path), listed(entry.problems, 2)));
+        .wrap(fmt::format("{}: {}", report.short_path(entry.path),
+                          entry.problems.size() > 2 ? listed(entry.problems, 1) : joined(entry.problems, "; ")));
   }
   write_rest(count, "damaged file", out);
 }

@@ -9,6 +9,7 @@ namespace culprit {
 namespace {
 
 constexpr double busy_share = 0.5;
+constexpr double whole_core = 0.9;
 
 // A thread that has been running in one method, called from one place.
 struct Spin {
@@ -17,6 +18,7 @@ struct Spin {
   size_t dumps = 1;
   std::optional<double> seconds;
   double cpu_share = 0;
+  size_t varying_frames = 0;  // on top of the stack
 };
 
 // The number of outer frames that two stacks share. The innermost of them may be at another line.
@@ -32,7 +34,8 @@ size_t shared_outer_frames(const Sighting& one, const Sighting& other) {
 // With one dump and no `top`, a thread's whole life is the only interval there is.
 double share_of_core(const Sighting& thread) {
   const Thread& counters = *thread.thread;
-  const bool has_lived = counters.cpu_seconds && counters.age_seconds >= seconds_per_minute;
+  const bool has_lived = counters.cpu_seconds && counters.age_seconds >= seconds_per_minute &&
+                         counters.frames().front()->kind == FrameKind::managed;
   return thread.cpu_share().value_or(has_lived ? std::min(1.0, *counters.cpu_seconds / *counters.age_seconds) : 0);
 }
 
@@ -65,6 +68,7 @@ Spin follow_spin(const Sighting& thread, const Facts& facts) {
         earlier.function(earlier.activity->site()) != thread.function(thread.activity->site()))
       break;
     ++spin.dumps;
+    spin.varying_frames = frames - shared;
     if (thread.snapshot->seconds && earlier.snapshot->seconds)
       spin.seconds = *thread.snapshot->seconds - *earlier.snapshot->seconds;
   }
@@ -75,7 +79,7 @@ Judgement judge_spin(const Spin& spin, const Sightings& spinners, const Moment& 
   const Sighting& thread = *spin.thread;
   const bool is_prone = thread.has(Mark::spin_prone);
   if (spin.dumps == 1)
-    return {is_prone && moment.now.position == 0 && spin.cpu_share >= 0.9 ? Severity::warning : Severity::info,
+    return {is_prone && moment.now.position == 0 && spin.cpu_share >= whole_core ? Severity::warning : Severity::info,
             Confidence::low};
   if (spin.seconds < stall_seconds && spin.seconds) return {};
   if (is_prone) return {Severity::warning, Confidence::high};
@@ -83,7 +87,9 @@ Judgement judge_spin(const Spin& spin, const Sightings& spinners, const Moment& 
   // dumps show elsewhere.
   const bool is_whole_pool =
       spinners.size() > 1 && spinners.size() >= moment.now.pool_of(thread).size() && !thread.has(Mark::request);
-  if (is_whole_pool || (spin.dumps < 3 && moment.now.position >= 2)) return {};
+  // So is one that roams through a library and rests now and then.
+  const bool is_roaming = spin.varying_frames > 3 && spin.cpu_share < whole_core;
+  if (is_whole_pool || is_roaming || (spin.dumps < 3 && moment.now.position >= 2)) return {};
   return {Severity::warning, spin.dumps >= 3 ? Confidence::medium : Confidence::low};
 }
 
@@ -114,7 +120,7 @@ void report_spin(const Spin& spin, const Sightings& spinners, const Moment& mome
                               format_share(spin.cpu_share), in_site(thread));
   if (spin.dumps > 1) {
     const std::string span = for_how_long({spin.dumps, spin.seconds});
-    finding.title += ", without leaving it " + span;
+    finding.title += ", and is there in every dump " + span;
     finding.explanation = fmt::format("It is running in that method, called from the same place, in {} in a row.",
                                       counted(spin.dumps, "dump"));
     if (!thread.has(Mark::spin_prone))

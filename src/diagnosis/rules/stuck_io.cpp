@@ -30,7 +30,9 @@ Expects expectation_of(const Sighting& thread, const Facts& facts) {
   if (thread.has(Mark::request)) return Expects::an_answer;
   if (thread.doing() == Doing::reading_file) return Expects::nothing;
   if (thread.doing() != Doing::reading || thread.has(Mark::connection)) return Expects::an_answer;
-  const Expects by_name = expectation_by_name(thread, facts);
+  const Expects by_name =
+      has_word(thread.name(), name_hints().long_polls) ? Expects::nothing : expectation_by_name(thread, facts);
+  if (thread.has(Mark::streaming)) return std::min(by_name, Expects::unknown);
   return by_name == Expects::unknown && thread.has(Mark::client_call) ? Expects::an_answer : by_name;
 }
 
@@ -135,7 +137,7 @@ void report_blockage(const Blockage& blockage, Judgement judgement, const Moment
   if (blockage.others_return) finding.notes.emplace_back("other calls from the same place did return");
 }
 
-// One dump cannot show that calls do not return, but a large pool that has no thread left for anything else is news.
+// A moment cannot show that calls do not return, but a large pool that has no thread left for anything else is news.
 void report_full_pool(const Sightings& callers, const Moment& moment, Findings& findings) {
   constexpr size_t worth_noting = 10;
   constexpr size_t worth_alarm = 50;
@@ -147,7 +149,7 @@ void report_full_pool(const Sightings& callers, const Moment& moment, Findings& 
   const Severity severity = callers.size() >= worth_alarm && !has_idle ? Severity::warning : Severity::info;
   Finding& finding = add_io_finding(callers, {severity, Confidence::low}, moment, findings);
   finding.title = fmt::format("{} are {}{}", census(callers), describe(thread.doing()), in_site(thread));
-  finding.explanation = "The peer is slow or does not answer; one dump cannot show which.";
+  finding.explanation = "The peer is slow or does not answer; the dumps do not span long enough to show which.";
   finding.gaps.push_back({"Do these calls return?", dump_series_command(moment.facts)});
 }
 
@@ -161,7 +163,7 @@ void check_stuck_io(const Moment& moment, Findings& findings) {
   });
   for (const Sightings& callers :
        group_by(in_io, [](const Sighting& thread) { return std::pair(thread.site(), thread.doing()); })) {
-    if (moment.now.position == 0) report_full_pool(callers, moment, findings);
+    if (!moment.can_show_stall()) report_full_pool(callers, moment, findings);
     const Blockage blockage = examine_calls(callers, moment.now);
     if (blockage.stuck.empty()) continue;
     const auto judgement = judge_blockage(blockage, expectation_of(typical(blockage.stuck), moment.facts));

@@ -19,6 +19,7 @@ bool is_growing(const Accumulation& pile) {
   const size_t intervals = pile.sizes.size() - 1;
   if (intervals == 0 || pile.new_owners < (intervals > 1 ? 3 : 5) || pile.growth() < 3 || pile.sizes.front() == 0)
     return false;
+  if (pile.seconds_observed.value_or(stall_seconds) < stall_seconds) return false;
   // One step up is a burst, or a pool being filled.
   const bool is_spread = pile.births && !pile.births_are_ids ? pile.births->waves >= 5
                                                              : pile.intervals_grown >= std::min<size_t>(intervals, 2);
@@ -55,7 +56,7 @@ std::optional<size_t> suspicious_size(const Accumulation& pile, const Sighting& 
   constexpr size_t very_many = 200;
   const Doing doing = member.doing();
   if (!series.traits().has_stacks) return 2 * many;
-  if (doing == Doing::unknown || member.has(Mark::carrier)) return std::nullopt;
+  if (doing == Doing::unknown || doing == Doing::running || member.has(Mark::carrier)) return std::nullopt;
   // Virtual threads pile up under any burst. Those that nothing will ever wake are the leak.
   if (member.thread->is_virtual) {
     const bool is_abandoned = doing == Doing::taking || doing == Doing::putting || doing == Doing::awaiting_future ||

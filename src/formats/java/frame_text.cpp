@@ -41,10 +41,16 @@ std::optional<Frame> parse_managed_frame(std::string_view text, FrameSyntax synt
     return std::nullopt;
   }
   std::string function = without_generated_suffix(qualified);
-  if (syntax == FrameSyntax::javacore) std::ranges::replace(function, '/', '.');
+  // JRockit writes packages with slashes too. Elsewhere a slash ends a module's name, and the package after it has
+  // dots.
+  const bool has_slashed_package =
+      std::ranges::count(function, '.') == 1 && !contains(function, "//") && std::ranges::count(function, '/') > 1;
+  if (syntax == FrameSyntax::javacore || has_slashed_package) std::ranges::replace(function, '/', '.');
   Frame frame{.function = symbols.intern(after_last(function, '/'))};
   if (syntax != FrameSyntax::serviceability) {
-    read_source_position(text, frame, symbols);
+    // JRockit may put the method's descriptor first: wait(J)V(Native Method)
+    read_source_position(has_slashed_package && contains(after(text, ")"), "(") ? after(after(text, ")"), "(") : text,
+                         frame, symbols);
     return frame;
   }
   frame.line = leading_integer<uint32_t>(contains(text, "line=") ? after(text, "line=") : after(text, "line:"));

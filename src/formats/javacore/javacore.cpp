@@ -64,6 +64,7 @@ class JavacoreReader : public LineFormat {
   struct MonitorWait {
     std::string object;
     std::string owner;
+    bool is_in_deadlock = false;
   };
 
   void begin_dump(uint32_t line) {
@@ -79,6 +80,9 @@ class JavacoreReader : public LineFormat {
     ThreadDump& dump = builder_.dump();
     if (tag == "1TIDATETIME") {
       dump.time = leading_timestamp(trim(after(text, ":")));
+    } else if (tag == "1TIFILENAME") {
+      // Old javacores give the process id only here: javacore.DATE.TIME.PID.txt
+      dump.pid = leading_integer<uint32_t>(after(after(after(text, "javacore."), "."), "."));
     } else if (tag == "1CISTARTTIME") {
       start_time_ = leading_timestamp(trim(after(text, ":")));
     } else if (tag == "1CISTARTNANO") {
@@ -99,8 +103,16 @@ class JavacoreReader : public LineFormat {
   void read_monitor_line(std::string_view tag, std::string_view text) {
     if (tag == "3LKMONOBJECT") {
       monitor_ = {std::string(before(text, ": ")), std::string(quoted_name(text))};
-    } else if (tag == "2LKREGMON") {
+    } else if (tag == "2LKREGMON" || tag == "1LKDEADLOCK") {
       monitor_ = {};
+      reported_waiter_.clear();
+    } else if (tag == "4LKDEADLOCKOBJ") {
+      monitor_.object = before(text, ": ");
+    } else if (tag == "2LKDEADLOCKTHR") {
+      // The report is a chain: a thread, the object that it waits for, its owner, and so on.
+      const std::string owner(quoted_name(text));
+      if (!reported_waiter_.empty()) monitor_waits_[reported_waiter_] = {monitor_.object, owner, true};
+      reported_waiter_ = owner;
     } else if (tag == "3LKWAITER" && !monitor_.object.empty()) {
       monitor_waits_[std::string(quoted_name(text))] = monitor_;
     }
@@ -116,7 +128,8 @@ class JavacoreReader : public LineFormat {
     thread.state = javacore_state(after(attributes, "state:"));
     thread.native_id = leading_integer<uint32_t>(after(attributes, "native ID:"));
     const MonitorWait* wait = find_in(monitor_waits_, std::string(name));
-    if (wait == nullptr || thread.state != ThreadState::blocked) return;
+    if (wait == nullptr || (thread.state != ThreadState::blocked && !wait->is_in_deadlock)) return;
+    thread.state = ThreadState::blocked;
     builder_.wait_for(parse_lock(wait->object), WaitKind::monitor_entry);
     if (!wait->owner.empty()) builder_.name_owner({.name = wait->owner});
   }
@@ -150,6 +163,7 @@ class JavacoreReader : public LineFormat {
   std::optional<Timestamp> start_time_;
   std::string first_header_;
   MonitorWait monitor_;
+  std::string reported_waiter_;
   std::unordered_map<std::string, MonitorWait> monitor_waits_;  // by the name of the waiting thread
 };
 

@@ -31,6 +31,8 @@ std::string_view Preamble::earlier(size_t steps) const {
   return lines_.at((count_ - 1 - steps) % lines_.size());
 }
 
+bool Preamble::ends_in_stack() const { return earlier(0).starts_with("at ") || earlier(0).starts_with("- "); }
+
 void Preamble::describe(ThreadDump& dump, SymbolTable& symbols) {
   for (size_t steps = 0; steps < lines_.size() && !dump.time; ++steps) {
     dump.time = trailing_date(earlier(steps));

@@ -18,6 +18,7 @@ class Preamble {
  public:
   void remember(std::string_view text);
   void forget() { count_ = 0; }
+  [[nodiscard]] bool ends_in_stack() const;
   // Fills in what the remembered lines say, and forgets them.
   void describe(ThreadDump& dump, SymbolTable& symbols);
 

@@ -30,6 +30,7 @@ bool ThreadBodyReader::claim(const Line& line) {
   const std::string_view text = line.text;
   if (text.starts_with("at ")) return builder_.add_frame(text, FrameSyntax::java, line.number);
   if (text.starts_with("- ")) return claim_dashed(line);
+  if (text.starts_with("-- ") || text.starts_with("^-- ")) return claim_jrockit_lock(after(text, " "));
   return claim_state(text) || claim_detail(text) || claim_virtual_thread(line) || claim_native_frame(line) ||
          (seen_.has_bare_frames && builder_.add_frame(text, FrameSyntax::java, line.number));
 }
@@ -85,7 +86,21 @@ bool ThreadBodyReader::claim_lock(std::string_view text) {
   return true;
 }
 
+bool ThreadBodyReader::claim_jrockit_lock(std::string_view text) {
+  const LockText lock = parse_lock(after(text, ": "));
+  if (text.starts_with("Holding lock")) builder_.hold_in_last_frame(lock);
+  if (text.starts_with("Blocked trying")) builder_.wait_for(lock, WaitKind::monitor_entry);
+  if (text.starts_with("Parking to wait")) builder_.wait_for(lock, WaitKind::park);
+  if (text.starts_with("Waiting for notification")) builder_.wait_for(lock);
+  return true;
+}
+
 bool ThreadBodyReader::claim_state(std::string_view text) {
+  // IntelliJ puts the awaited lock on a line of its own.
+  if (text.starts_with("on ") && parse_lock(after(text, " ")).lock) {
+    read_wait(after(text, " "));
+    return true;
+  }
   if (!take(text, "java.lang.Thread.State: ") && !take(text, "State: ")) return false;
   const ThreadState state = thread_state_named(before(text, " "));
   if (state == ThreadState::unknown) return false;
@@ -97,9 +112,12 @@ bool ThreadBodyReader::claim_state(std::string_view text) {
 // `BLOCKED on java.lang.Object@214c265e owned by "holder" Id=13`
 void ThreadBodyReader::read_wait_in_status(std::string_view status) {
   take_word(status);
-  if (!take(status, " on ")) return;
-  builder_.wait_for(parse_lock(status));
-  builder_.name_owner(find_owner(status));
+  if (take(status, " on ")) read_wait(status);
+}
+
+void ThreadBodyReader::read_wait(std::string_view lock_and_owner) {
+  builder_.wait_for(parse_lock(lock_and_owner));
+  builder_.name_owner(find_owner(lock_and_owner));
 }
 
 // A carrier says which virtual thread it runs. From JDK 24 that thread's stack follows its own.

@@ -22,11 +22,13 @@ class ThreadBodyReader {
  private:
   bool claim_dashed(const Line& line);
   bool claim_lock(std::string_view text);
+  bool claim_jrockit_lock(std::string_view text);
   bool claim_state(std::string_view text);
   bool claim_virtual_thread(const Line& line);
   bool claim_native_frame(const Line& line);
   bool claim_detail(std::string_view text);
   void read_wait_in_status(std::string_view status);
+  void read_wait(std::string_view lock_and_owner);
   void mend_serviceability_locks();
 
   DumpBuilder& builder_;

@@ -45,6 +45,8 @@ void read_keyed_attribute(std::string_view key, std::string_view value, ThreadHe
   } else if (key == "tid" && value.starts_with("0x")) {
     header.address = nonzero(leading_integer(value));
     header.dialect = HeaderDialect::hotspot;
+  } else if (key == "tid" && header.id) {
+    header.native_id = leading_integer<uint32_t>(value);  // JRockit: id=1 idx=0x4 tid=3694
   } else if (key == "tid") {
     header.id = leading_integer(value);
     header.dialect = HeaderDialect::android;

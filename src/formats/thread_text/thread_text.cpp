@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/scan.h"
-#include "base/wording.h"
 #include "formats/java/java_version.h"
 #include "formats/thread_text/deadlock_report.h"
+#include "formats/thread_text/dump_marks.h"
 #include "formats/thread_text/preamble.h"
 #include "formats/thread_text/thread_body.h"
 
@@ -13,21 +13,6 @@ namespace culprit {
 namespace {
 
 constexpr std::string_view hotspot_banner = "Full thread dump";
-
-DumpTraits traits_of(HeaderDialect dialect) {
-  switch (dialect) {
-    case HeaderDialect::hotspot:
-      return {"jstack"};
-    case HeaderDialect::dump_file:
-      return dump_file_traits;
-    case HeaderDialect::android:
-      return {.tool = "Android", .is_atomic = false};
-    case HeaderDialect::serviceability:
-      return {"jhsdb"};
-    default:
-      return management_traits;
-  }
-}
 
 bool is_banner(std::string_view text) {
   return text.starts_with(hotspot_banner) && (text.size() <= hotspot_banner.size() + 1 || contains(text, "VM"));
@@ -37,18 +22,6 @@ bool opens_exception_trace(std::string_view text) {
   return text.starts_with("Caused by: ") || contains_any(text, {"Exception", "Error:", "Throwable"}) ||
          text.ends_with("Error");
 }
-
-// What has been seen of the open dump.
-struct DumpMarks {
-  std::optional<HeaderDialect> dialect;
-  std::optional<size_t> stated_java_threads;
-  size_t java_threads = 0;
-  bool has_banner = false;
-  bool has_vm_thread = false;  // HotSpot lists its own threads last
-  bool has_end = false;
-  bool is_report_alone = false;
-  uint32_t last_line = 0;
-};
 
 class ThreadTextReader : public LineFormat {
  public:
@@ -136,6 +109,7 @@ class ThreadTextReader : public LineFormat {
     } else if (builder_.has_thread() && (follows_blank_ || opens_exception_trace(line.text))) {
       is_in_exception_ = true;
     }
+    if (builder_.has_thread() && !is_in_exception_ && line.text.starts_with("at ")) ++marks_.broken_frames;
     if (line.text.size() > longest_header) held_line_.clear();
     if (!may_be_header) preamble_.remember(line.text);
     // The frames of an exception are not the thread's, but its list of locks may still follow.
@@ -159,7 +133,7 @@ class ThreadTextReader : public LineFormat {
 
   bool claim_boundary(const Line& line) {
     std::string_view text = line.text;
-    if (is_banner(text)) {
+    if (is_banner(text) || text.starts_with("===== FULL THREAD DUMP")) {
       begin_dump(line.number).has_banner = true;
       builder_.dump().runtime = java_runtime(after(after(text, "VM"), "("), context_.dictionary.symbols);
     } else if (take(text, "----- pid ")) {
@@ -175,7 +149,8 @@ class ThreadTextReader : public LineFormat {
       builder_.dump().runtime = java_runtime(text, context_.dictionary.symbols);
     } else if (text.starts_with("_java_thread_list=") && builder_.dump().threads.empty()) {
       marks_.stated_java_threads = leading_integer<size_t>(after(text, "length="));
-    } else if (text.starts_with("JNI global ref") || text.starts_with("----- end ")) {
+    } else if (text.starts_with("JNI global ref") || text.starts_with("----- end ") ||
+               text.starts_with("===== END OF THREAD DUMP")) {
       body_.end();
       marks_.has_end = true;
     } else {
@@ -186,8 +161,8 @@ class ThreadTextReader : public LineFormat {
 
   DumpMarks& begin_dump(uint32_t line) {
     end_dump(false);
+    marks_ = {.follows_stack = preamble_.ends_in_stack(), .last_line = line};
     preamble_.describe(builder_.begin_dump(line), context_.dictionary.symbols);
-    marks_ = {.last_line = line};
     return marks_;
   }
 
@@ -226,37 +201,17 @@ class ThreadTextReader : public LineFormat {
 
   void end_dump(bool is_last) {
     if (!builder_.has_dump()) return;
-    const bool has_cut_stack =
+    marks_.has_cut_stack =
         is_last && (ends_mid_line_ || (ends_mid_thread_ && builder_.has_thread() && !body_.has_whole_stack()));
     body_.end();
     ThreadDump& dump = builder_.dump();
-    dump.traits =
-        traits_of(marks_.dialect.value_or(marks_.is_report_alone ? HeaderDialect::hotspot : HeaderDialect::unsure));
-    if (const std::string loss = describe_loss(has_cut_stack); !loss.empty()) {
-      dump.is_whole = marks_.has_vm_thread && marks_.java_threads >= marks_.stated_java_threads.value_or(0);
+    dump.traits = marks_.traits();
+    if (const std::string loss = marks_.describe_loss(dump); !loss.empty()) {
+      dump.is_whole = marks_.has_all_java_threads();
       context_.add_problem(EvidenceKind::thread_dump, fmt::format("the dump at line {} {}", dump.line, loss));
     }
     report_.apply(builder_);
     builder_.end_dump();
-  }
-
-  std::string describe_loss(bool has_cut_stack) {
-    const size_t threads = builder_.dump().listed_threads();
-    const bool is_hotspot = marks_.dialect == HeaderDialect::hotspot;
-    if (marks_.is_report_alone) return "is a deadlock report without the threads around it";
-    if (threads == 0) return marks_.has_banner ? "ends before its first thread" : "";
-    const size_t stated = marks_.stated_java_threads.value_or(0);
-    const std::string holdings =
-        is_hotspot && marks_.java_threads < stated
-            ? fmt::format("{} of its {}", format_count(marks_.java_threads), counted(stated, "Java thread"))
-            : counted(threads, "thread");
-    const bool prints_end = builder_.dump().runtime.java_release.value_or(6) >= 6;
-    const bool expects_end = is_hotspot ? (marks_.has_banner && prints_end) || !marks_.has_vm_thread
-                                        : marks_.dialect == HeaderDialect::android;
-    if (!marks_.has_end && (expects_end || has_cut_stack)) {
-      return fmt::format("is cut short at line {}, after {}", marks_.last_line, holdings);
-    }
-    return "";
   }
 
   const ReadContext& context_;

@@ -1,0 +1,1 @@
+"""The benchmark: generated inputs, and the timing of commands on them."""

@@ -1,0 +1,54 @@
+"""Prints a Markdown table of the time and memory that each command takes on each input."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from .inputs import INPUTS, generate
+
+ROOT = Path(__file__).resolve().parents[2]
+COMMANDS = {"text": ["diagnose"], "JSON": ["diagnose", "--format", "json"], "`threads`": ["threads"]}
+
+
+def _best_milliseconds(command: list[str], runs: int) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return 1000 * (time.perf_counter() - start)
+
+    return min(once() for _ in range(runs))
+
+
+def _peak_mib(command: list[str]) -> float:
+    # A child of this process would start from its peak, so the small `time` program forks it.
+    done = subprocess.run(["time", "-f", "%M", *command], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    return int(done.stderr.split()[-1]) / 1024
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="only the inputs whose name matches")
+    parser.add_argument("--culprit", default=str(ROOT / "build" / "culprit"))
+    parser.add_argument("--inputs", type=Path, default=ROOT / "build" / "bench", help="where the inputs are kept")
+    parser.add_argument("--runs", type=int, default=7, help="the fastest one counts")
+    options = parser.parse_args()
+    names = [name for name in INPUTS if re.search(options.pattern, name)]
+    if not names:
+        print(f"no input matches; there are: {', '.join(INPUTS)}", file=sys.stderr)
+        return 2
+    options.inputs.mkdir(parents=True, exist_ok=True)
+    titles = ["input", "MB", *(f"{title}, ms" for title in COMMANDS), "JSON ÷ `md5sum`", "MiB"]
+    print(f"| {' | '.join(titles)} |\n| --- |{' ---: |' * (len(titles) - 1)}")
+    for name in names:
+        path = generate(name, options.inputs)
+        commands = {title: [options.culprit, *arguments, str(path)] for title, arguments in COMMANDS.items()}
+        times = {title: _best_milliseconds(command, options.runs) for title, command in commands.items()}
+        ratio = times["JSON"] / _best_milliseconds(["md5sum", str(path)], options.runs)
+        figures = [f"{path.stat().st_size / 1e6:.1f}", *(f"{ms:.0f}" for ms in times.values()), f"{ratio:.1f}"]
+        print(f"| `{name}` | {' | '.join(figures)} | {_peak_mib(commands['JSON']):.0f} |", flush=True)
+    return 0

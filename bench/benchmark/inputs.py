@@ -1,0 +1,33 @@
+"""The inputs, each generated once into a folder."""
+
+from __future__ import annotations
+
+import gzip
+from collections.abc import Callable, Iterable
+from itertools import chain
+from pathlib import Path
+
+from . import thread_dumps as dumps
+
+INPUTS: dict[str, Callable[[], Iterable[str]]] = {
+    "threads-200.txt": lambda: dumps.as_jstack(dumps.server(200)),
+    "threads-20k.txt": lambda: dumps.as_jstack(dumps.server(20_000)),
+    "threads-200k.txt": lambda: dumps.as_jstack(dumps.server(200_000)),
+    "threads-20k.txt.gz": lambda: dumps.as_jstack(dumps.server(20_000)),
+    "threads-20k.json": lambda: dumps.as_dump_file_json(dumps.server(20_000)),
+    "threads-20k-docker.log": lambda: dumps.in_docker_log(dumps.as_jstack(dumps.server(20_000))),
+    "threads-20k-distinct.txt": lambda: dumps.as_jstack(dumps.distinct_stacks(20_000)),
+    "threads-20k-chain.txt": lambda: dumps.as_jstack(dumps.lock_chain(20_000)),
+    "threads-100x500.txt": lambda: chain(*(dumps.as_jstack(dumps.server(500), 3000 + 10 * n) for n in range(100))),
+    "threads-200-in-log.txt": lambda: chain(dumps.application_log(1_000_000), dumps.as_jstack(dumps.server(200))),
+}
+
+
+def generate(name: str, folder: Path) -> Path:
+    path = folder / name
+    if not path.exists():
+        unfinished = folder / "unfinished"
+        with gzip.open(unfinished, "wt", compresslevel=6) if name.endswith(".gz") else unfinished.open("w") as file:
+            file.writelines(INPUTS[name]())
+        unfinished.rename(path)
+    return path

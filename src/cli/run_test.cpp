@@ -1,0 +1,106 @@
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "diagnosis/rule.h"
+#include "testing/samples.h"
+
+namespace culprit {
+
+// Runs the real binary in a folder of its own.
+class CommandLine : public testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_NE(mkdtemp(folder_.data()), nullptr);
+    write("sick.txt", deadlock_dump());
+  }
+  void TearDown() override { std::filesystem::remove_all(folder_); }
+
+  void write(const std::string& name, const std::string& contents) const {
+    std::ofstream(folder_ + '/' + name) << contents;
+  }
+  [[nodiscard]] std::string read(const std::string& name) const { return file_contents(folder_ + '/' + name); }
+
+  // Runs a shell command in which `culprit` is the binary, and returns its exit status.
+  int shell(const std::string& command) {
+    const std::string script = fmt::format("cd '{}' && culprit() {{ '{}' \"$@\"; }} && ({}) > ../{}.out 2>&1", folder_,
+                                           CULPRIT_BINARY, command, std::filesystem::path(folder_).filename().string());
+    const int status = std::system(script.c_str());  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
+    output = file_contents(folder_ + ".out");
+    std::filesystem::remove(folder_ + ".out");
+    return WEXITSTATUS(status);
+  }
+
+  std::string output;
+
+ private:
+  std::string folder_ = (std::filesystem::temp_directory_path() / "culprit-test-XXXXXX").string();
+};
+
+TEST_F(CommandLine, ExitStatusesFollowTheManual) {
+  write("notes.txt", "hello\n");
+  write("well.txt", unchanging({}).dump(9));
+  EXPECT_EQ(shell("culprit sick.txt"), 0);
+  EXPECT_EQ(shell("culprit diagnose sick.txt --fail-on critical"), 1);
+  EXPECT_EQ(shell("culprit --fail-on warning well.txt"), 0);
+  for (const char* wrong : {"", "missing.txt", "sick.txt --format yaml", "sick.txt --jobs 0", "explain nothing",
+                            "threads sick.txt --dump 2", "sick.txt > /dev/full"}) {
+    EXPECT_EQ(shell(fmt::format("culprit {}", wrong)), 2) << wrong;
+    EXPECT_TRUE(output.starts_with("culprit: ")) << output;
+  }
+  EXPECT_EQ(shell("culprit notes.txt"), 3);
+  EXPECT_THAT(output, HasSubstr("notes.txt: looks like text that holds no thread dump"));
+}
+
+TEST_F(CommandLine, ReadsStandardInputAndPrintsHeadlinesWhenQuiet) {
+  EXPECT_EQ(shell("gzip < sick.txt | culprit - -q"), 0);
+  EXPECT_EQ(output,
+            "cause[deadlock]: `debit-1` and `credit-1` each hold the lock that the other needs, in `Ledger.debit` and "
+            "`Ledger.credit`\n");
+}
+
+TEST_F(CommandLine, TheExtensionPicksTheFormatAndInputsAreNeverOverwritten) {
+  EXPECT_EQ(shell("culprit . -o report.json && culprit . -o report.json"), 0);
+  EXPECT_THAT(read("report.json"), HasSubstr("\"schema_version\": 1"));
+  EXPECT_EQ(shell("culprit . -o ./sick.txt"), 2);
+  EXPECT_EQ(read("sick.txt"), deadlock_dump());
+}
+
+TEST_F(CommandLine, AFolderMayHoldPipesAndLoopsOfLinks) {
+  EXPECT_EQ(shell("mkfifo pipe && ln -s . loop && ln -s gone dangling && culprit ."), 0);
+  EXPECT_THAT(output, testing::AllOf(HasSubstr("cause[deadlock]"), HasSubstr("unreadable: dangling"),
+                                     HasSubstr("ignored `loop` and `pipe`")));
+}
+
+TEST_F(CommandLine, TheReportDependsOnNeitherJobsNorOrder) {
+  const std::string example = CULPRIT_SOURCE_FOLDER "/examples/thread-leak";
+  ASSERT_EQ(shell(fmt::format("culprit --format json -j 1 sick.txt '{}'", example)), 0);
+  const std::string serial = output;
+  ASSERT_EQ(shell(fmt::format("culprit --format json -j 7 '{}' sick.txt", example)), 0);
+  EXPECT_EQ(output, serial);
+}
+
+TEST_F(CommandLine, ColourIsOnlyForTerminalsUnlessAskedFor) {
+  shell("culprit sick.txt");
+  EXPECT_THAT(output, Not(HasSubstr("\x1b")));
+  shell("culprit sick.txt --color always");
+  EXPECT_THAT(output, HasSubstr("\x1b[1;31mcause[deadlock]"));
+}
+
+TEST_F(CommandLine, ExplainPrintsThePageOfEveryRule) {
+  for (const Rule& rule : all_rules()) {
+    ASSERT_EQ(shell(fmt::format("culprit explain {}", rule.id)), 0) << rule.id;
+    EXPECT_EQ(output, file_contents(fmt::format("{}/docs/rules/{}.md", CULPRIT_SOURCE_FOLDER, rule.id)));
+  }
+}
+
+TEST_F(CommandLine, TheReadmeShowsWhatTheExampleGives) {
+  ASSERT_EQ(shell("culprit '" CULPRIT_SOURCE_FOLDER "/examples/thread-leak'"), 0);
+  EXPECT_THAT(output, HasSubstr("cause[thread-leak]"));
+  EXPECT_THAT(file_contents(CULPRIT_SOURCE_FOLDER "/README.md"), HasSubstr(output));
+}
+
+}  // namespace culprit

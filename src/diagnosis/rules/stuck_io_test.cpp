@@ -1,0 +1,54 @@
+#include "testing/examined.h"
+
+namespace culprit {
+namespace {
+
+FakeJvm readers(const std::string& frame, double cpu_share = 0, int release = 17) {
+  std::vector<FakeThread> threads;
+  add_family(threads, 6, {"worker-", reading_socket().in_task({frame}), 1, cpu_share});
+  return unchanging(threads, release);
+}
+
+}  // namespace
+
+TEST(StuckIo, FiresForCallsThatUseNoCpu) {
+  const Examined examined = examine_series(readers("com.shop.StockClient.level"));
+  EXPECT_THAT(examined.alarms(), ElementsAre("stuck-io"));
+  EXPECT_EQ(examined.first().title,
+            "all 6 `worker-*` threads have been waiting for the network in `StockClient.level` for 20 s");
+}
+
+TEST(StuckIo, StaysQuietForRepeatedCallsShortWaitsAndOneDump) {
+  EXPECT_THAT(examine_series(readers("com.shop.StockClient.level", 0.001)).alarms(), IsEmpty());
+  EXPECT_THAT(Examined(readers("com.shop.StockClient.level").dumps({600, 601, 602})).alarms(), IsEmpty());
+  EXPECT_THAT(Examined(readers("com.shop.StockClient.level").dump(600)).alarms(), IsEmpty());
+}
+
+TEST(StuckIo, ServersAndSubscribersWaitByDesign) {
+  for (const char* frame : {"com.shop.ClientHandler.run", "com.shop.ConfigClient.watch", "com.shop.Chat.read",
+                            "com.rabbitmq.client.impl.AMQConnection$MainLoop.run"}) {
+    EXPECT_THAT(examine_series(readers(frame)).alarms(), IsEmpty()) << frame;
+  }
+}
+
+TEST(StuckIo, AChunkedResponseMayBeASubscription) {
+  const auto alarms = [](const std::string& reader) {
+    return examine_series(unchanging({{"flags", reading_socket().in_task({"okhttp3.internal.http1." + reader + ".read",
+                                                                          "com.shop.Flags.connect"})}}))
+        .alarms();
+  };
+  EXPECT_THAT(alarms("Http1Codec$ChunkedSource"), IsEmpty());
+  EXPECT_THAT(alarms("Http1Codec$FixedLengthSource"), ElementsAre("stuck-io"));
+}
+
+TEST(StuckIo, WithoutCpuTimesItIsUnsure) {
+  EXPECT_EQ(examine_series(readers("com.shop.StockClient.level", 0, 8)).first().judgement.confidence, Confidence::low);
+}
+
+TEST(StuckIo, IsTheCauseOfTheConvoyBehindIt) {
+  std::vector<FakeThread> threads{{"refresher", reading_socket().from({"com.shop.Rates.read", locked(1)})}};
+  add_family(threads, 12, {"web-", blocked("com.shop.Rates.get", 1).in_request({})});
+  EXPECT_THAT(examine_series(unchanging(threads)).alarms(), ElementsAre("stuck-io > lock-convoy"));
+}
+
+}  // namespace culprit

@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "testing/examined.h"
+
+namespace culprit {
+namespace {
+
+constexpr double day = seconds_per_day;
+
+// Executors of one worker each, made at uneven times from `first` on.
+void add_executors(std::vector<FakeThread>& threads, int count, double first, double per_day) {
+  for (int number = 0; number < count; ++number) {
+    const double born = first + (number + 0.9 * std::abs(std::sin(number * 7.0))) * day / per_day;
+    threads.push_back({fmt::format("pool-{}-thread-1", 500 + 3 * number), idle_worker(1000 + number), born});
+  }
+}
+
+}  // namespace
+
+TEST(ThreadLeak, OneDumpGivesTheStartTheRateAndTheTimeToTheLimit) {
+  std::vector<FakeThread> threads;
+  add_executors(threads, 500, 60, 50);
+  const Examined examined(
+      {{"threads.txt", unchanging(threads).dump(10 * day + 60)}, {"limits.txt", "pids.max:1002\n"}});
+  ASSERT_THAT(examined.alarms(), ElementsAre("thread-leak"));
+  EXPECT_EQ(examined.first().title, "500 `pool-*-thread-1` threads with nothing to do are leaking, at 50 a day");
+  EXPECT_THAT(examined.first().explanation, HasSubstr("since 2030-01-01 00:01:00"));
+  EXPECT_THAT(examined.first().effects, ElementsAre("the limit of 1,002 threads will be reached in about 10 days"));
+  EXPECT_THAT(examined.report.gaps.at(0).gap.command, HasSubstr("jdk.ThreadStart"));
+}
+
+TEST(ThreadLeak, FindsAYoungSlowLeakBesideLargerLegitimatePools) {
+  std::vector<FakeThread> threads;
+  add_family(threads, 300, {"pool-1-thread-", idle_worker(1), 2});
+  for (int number = 2; number < 60; ++number)
+    threads.push_back({fmt::format("pool-{}-thread-1", number), idle_worker(number), 3});
+  add_executors(threads, 25, 29.5 * day, 50);
+  const Examined examined(unchanging(threads).dumps({30 * day, 30 * day + 10}));
+  ASSERT_THAT(examined.alarms(), ElementsAre("thread-leak"));
+  EXPECT_THAT(examined.first().title, HasSubstr("25 `pool-*-thread-1` threads"));
+  EXPECT_THAT(examined.first().explanation, HasSubstr("since 2030-01-30 12:00:00"));
+}
+
+TEST(ThreadLeak, GrowthBetweenDumpsIsEnoughWithoutAges) {
+  std::vector<FakeThread> threads;
+  for (int number = 0; number < 60; ++number)
+    threads.push_back({fmt::format("Thread-{}", number), sleeping().from({"com.shop.Heartbeat.run"}), 561.0 + number});
+  const Examined examined = examine_series(unchanging(threads, 8));
+  ASSERT_THAT(examined.alarms(), ElementsAre("thread-leak"));
+  EXPECT_THAT(examined.first().title, HasSubstr("in `Heartbeat.run` are leaking, at 1 a second"));
+  EXPECT_THAT(Examined(unchanging(threads, 8).dumps({600, 602, 604})).alarms(), IsEmpty());
+}
+
+TEST(ThreadLeak, APoolThatFillsOneThreadAtATimeIsNone) {
+  std::vector<FakeThread> threads;
+  for (int number = 1; number <= 124; ++number)
+    threads.push_back({fmt::format("pool-1-thread-{}", number), idle_worker(1), 5.0 * number});
+  EXPECT_THAT(examine_series(unchanging(threads)).report.chains, IsEmpty());
+}
+
+TEST(ThreadLeak, ThreadsThatEndAreNone) {
+  const FakeJvm jvm{.threads_at = [](double uptime) {
+    std::vector<FakeThread> threads;
+    for (auto born = static_cast<int>(uptime) - 100; born < uptime; ++born)
+      threads.push_back({fmt::format("Thread-{}", born), sleeping().from({"com.shop.Session.run"}), 1.0 * born});
+    return threads;
+  }};
+  EXPECT_THAT(examine_series(jvm).report.chains, IsEmpty());
+  EXPECT_THAT(Examined(jvm.dump(600)).alarms(), IsEmpty());
+}
+
+TEST(ThreadLeak, ABurstAtStartUpIsNoneWhateverItsSize) {
+  std::vector<FakeThread> threads;
+  add_executors(threads, 600, 1, 100 * day);
+  EXPECT_THAT(examine_series(unchanging(threads)).report.chains, IsEmpty());
+}
+
+TEST(ThreadLeak, TakesAgesFromProcWhenTheDumpHasNone) {
+  std::vector<FakeThread> threads;
+  add_executors(threads, 50, 60, 50);
+  const std::string dump = unchanging(threads, 8).dump(day + 60);
+  const Examined alone(dump);
+  EXPECT_THAT(alone.alarms(), IsEmpty());
+  const auto stat_line = [](uint32_t id, double born) {
+    return fmt::format("{} (java) S 1 0 0 0 -1 0 0 0 0 0 0 0 0 0 20 0 9 0 {:.0f} 1 1\n", id, 100 * (5000 + born));
+  };
+  std::string stat = stat_line(1, 0);
+  for (const FakeThread& thread : threads) stat += stat_line(alone.thread(thread.name).native_id.value(), thread.born);
+  EXPECT_THAT(Examined({{"threads.txt", dump}, {"stat.txt", stat}}).first().title,
+              HasSubstr("are leaking, at 50 a day"));
+}
+
+}  // namespace culprit

@@ -1,0 +1,71 @@
+#include <fmt/core.h>
+
+#include "testing/examined.h"
+
+namespace culprit {
+namespace {
+
+const std::string pinned_frames =
+    "    java.base/jdk.internal.misc.Unsafe.park(Native Method)\n"
+    "    java.base/java.lang.VirtualThread.parkOnCarrierThread(VirtualThread.java:675)\n"
+    "    java.base/sun.nio.ch.NioSocketImpl.read(NioSocketImpl.java:346)\n"
+    "    com.shop.Http.call(Http.java:5)\n";
+const std::string token_frame = "    com.shop.Tokens.fetch(Tokens.java:9)";
+const std::string virtual_root =
+    "\n    com.shop.Checkout.run(Checkout.java:2)\n    java.base/java.lang.VirtualThread.run(VirtualThread.java:329)\n";
+
+// A dump file with four carriers, some of them pinned under `middle`.
+std::string pinned_dump(std::string_view version, int pinned, const std::string& middle) {
+  std::string text = fmt::format("9\n2030-01-01T00:00:00.5Z\n{}\n\n", version);
+  for (int number = 1; number <= 4; ++number) {
+    text += fmt::format("#{0} \"ForkJoinPool-1-worker-{0}\"\n    java.base/java.lang.{1}(X.java:1)\n\n", number,
+                        number <= pinned ? "VirtualThread.runContinuation" : "Thread.run");
+    if (number <= pinned)
+      text += fmt::format("#1{} \"\" virtual\n{}{}{}\n", number, pinned_frames, middle, virtual_root);
+    if (pinned == 4) text += fmt::format("#2{} \"\" virtual\n\n", number);
+  }
+  return text;
+}
+
+const std::string pin_trace = "VirtualThread[#35]/runnable@ForkJoinPool-1-worker-1 reason:MONITOR\n" + pinned_frames +
+                              token_frame + " <== monitors:1" + virtual_root;
+
+}  // namespace
+
+TEST(Pinning, TheTraceNamesTheMonitorThatTheDumpDoesNot) {
+  const NamedText dump{"threads.txt", pinned_dump("21.0.2", 4, token_frame)};
+  const Examined alone({dump});
+  EXPECT_THAT(alone.alarms(), ElementsAre("virtual-thread-pinning"));
+  EXPECT_THAT(alone.report.gaps.at(0).gap.command, HasSubstr("tracePinnedThreads"));
+  const Examined traced({dump, {"stdout.log", "started\n" + pin_trace}});
+  EXPECT_EQ(traced.blamed(), "com.shop.Tokens.fetch(Tokens.java:9)\ncom.shop.Http.call(Http.java:5)\n");
+  EXPECT_THAT(traced.first().remedy, HasSubstr("JDK 24"));
+}
+
+TEST(Pinning, FromJdk24AMonitorIsNotTheCause) {
+  const Examined examined(
+      pinned_dump("25", 4, token_frame + "\n    - locked <Tokens@1>\n    com.shop.Rules.evaluate(Native Method)"));
+  EXPECT_THAT(examined.first().title, HasSubstr("under the native frame `Rules.evaluate`"));
+  EXPECT_THAT(examined.blamed(), Not(HasSubstr("Tokens")));
+}
+
+TEST(Pinning, ThatStarvesNobodyIsARemark) {
+  const Examined examined({{"threads.txt", pinned_dump("21.0.2", 1, token_frame)}, {"stdout.log", pin_trace}});
+  EXPECT_THAT(examined.alarms(), IsEmpty());
+  EXPECT_THAT(examined.remarks(), ElementsAre("virtual-thread-pinning"));
+}
+
+TEST(Pinning, CarriersThatComputeAreNotPinned) {
+  const auto alarms = [](double cpu_share) {
+    std::vector<FakeThread> threads;
+    add_family(threads, 4,
+               {"ForkJoinPool-1-worker-",
+                running().from({"jdk.internal.vm.Continuation.run", "java.lang.VirtualThread.runContinuation"}), 1,
+                cpu_share});
+    return examine_series(unchanging(threads, 21)).alarms();
+  };
+  EXPECT_THAT(alarms(0), ElementsAre("virtual-thread-pinning"));
+  EXPECT_THAT(alarms(0.9), IsEmpty());
+}
+
+}  // namespace culprit

@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+
+#include "base/scan.h"
+#include "input/limits.h"
+#include "testing/samples.h"
+
+namespace culprit {
+namespace {
+
+std::string escaped(std::string_view line, std::string_view tab, std::string_view quote) {
+  std::string text;
+  for (const char c : line) text += c == '\t' ? tab : c == '"' ? quote : std::string_view(&c, 1);
+  return text;
+}
+
+std::string with_prefix(std::string_view prefix, std::string_view text) {
+  return map_lines(text, [&](std::string_view line) { return fmt::format("{}{}\n", prefix, line); });
+}
+
+void expect_the_deadlock(const std::string& text) {
+  const Examined examined(text);
+  ASSERT_EQ(examined.entry().status, EvidenceStatus::complete) << text;
+  EXPECT_THAT(examined.counts(), ElementsAre(std::pair(5, 2))) << text;
+  EXPECT_EQ(examined.first().citations.at(0).quote.text, "at com.shop.Ledger.debit(Ledger.java:41)");
+  EXPECT_EQ(format_timestamp(examined.dump().time.value()), "2030-01-01 00:01:00");
+}
+
+}  // namespace
+
+TEST(Envelope, KnownAndUnknownPrefixesChangeNothing) {
+  for (const char* prefix :
+       {"web-1  | ", "\x1b[36mweb_1  |\x1b[0m ", "[pod/web-1/app] ", "2030-01-01T10:00:00.123456789Z ",
+        "2030-01-01T10:00:00.1Z stdout F ", "INFO   | jvm 1    | 2030/01/01 10:00:01 | ",
+        "Jan  1 10:00:01 host java[42]: ", "2030-01-01T10:00:01+01:00 host java[42]: ",
+        "<14>1 2030-01-01T10:00:01Z host java 42 - - ", "10:00:01,250 INFO  [stdout] (Thread-7) ",
+        "[2030-01-01T10:00:01.250Z] ", "2030-01-01T10:00:00.000Z\t", "> ", "    "}) {
+    expect_the_deadlock(with_prefix(prefix, deadlock_dump()));
+  }
+}
+
+TEST(Envelope, JoinsTheLinesThatDockerAndCriSplit) {
+  expect_the_deadlock(map_lines(deadlock_dump(), [](std::string_view line) {
+    const auto record = [](std::string_view part, std::string_view end) {
+      return fmt::format(R"({{"log":"{}{}","stream":"stdout","time":"2030-01-01T10:00:00Z"}})",
+                         escaped(part, "\\t", "\\\""), end) +
+             '\n';
+    };
+    return record(line.substr(0, line.size() / 2), "") + record(line.substr(line.size() / 2), "\\n");
+  }));
+  expect_the_deadlock(map_lines(deadlock_dump(), [](std::string_view line) {
+    return fmt::format("{0} stdout P {1}\n{0} stderr F \tat com.shop.Other.fail(Other.java:1)\n{0} stdout F {2}\n",
+                       "2030-01-01T10:00:00Z", line.substr(0, line.size() / 2), line.substr(line.size() / 2));
+  }));
+}
+
+TEST(Envelope, SyslogLosesTabsAndBlankLines) {
+  expect_the_deadlock(map_lines(deadlock_dump(), [](std::string_view line) {
+    return line.empty() ? "" : fmt::format("Jan  1 10:00:01 host java[42]: {}\n", escaped(line, "#011", "\""));
+  }));
+}
+
+TEST(Envelope, OneJsonRecordCanHoldAWholeDump) {
+  expect_the_deadlock(
+      R"({"level":"INFO","message":")" + std::string(100'000, 'x') + "\\n" +
+      map_lines(deadlock_dump(), [](std::string_view line) { return escaped(line, "\\t", "\\\"") + "\\n"; }) + "\"}\n");
+}
+
+TEST(Envelope, KeepsInterleavedWritersApart) {
+  FakeJvm other = unchanging({{"main", sleeping().from({"com.shop.Main.main"})}});
+  other.run = 2;
+  const std::string other_dump = other.dump(60);
+  std::string_view rest = other_dump;
+  const Examined examined(map_lines(deadlock_dump(), [&](std::string_view line) {
+    return fmt::format("web-1  | {}\nweb-2  | {}\n", line, take_field(rest, '\n'));
+  }));
+  EXPECT_THAT(examined.counts(), ElementsAre(std::pair(5, 2), std::pair(3, 0)));
+  EXPECT_THAT(examined.report.processes, SizeIs(2));
+}
+
+TEST(Lines, EndingsMarksAndSpacingChangeNothing) {
+  const std::string windows =
+      map_lines(deadlock_dump(), [](std::string_view line) { return fmt::format("{}\r\n", line); });
+  expect_the_deadlock("\xEF\xBB\xBF" + windows);
+  expect_the_deadlock(std::string(5000, '\0') + deadlock_dump());
+  expect_the_deadlock("Here is the dump:\n\n" + map_lines(deadlock_dump(), [](std::string_view line) {
+                        return escaped(line, "\xC2\xA0\xC2\xA0", "\"") + "\n\n";
+                      }));
+  std::string little = "\xFF\xFE";
+  std::string big = "\xFE\xFF";
+  for (const char c : windows) {
+    little += {c, '\0'};
+    big += {'\0', c};
+  }
+  expect_the_deadlock(little);
+  expect_the_deadlock(big);
+  EXPECT_THAT(Examined(little.substr(2)).entry().problems,
+              ElementsAre(HasSubstr("UTF-16 text without a byte-order mark")));
+}
+
+TEST(Lines, ReadingStopsAtAnOverlongLine) {
+  const Examined examined(deadlock_dump() + std::string(max_line_bytes + 1, 'x') + '\n' + deadlock_dump());
+  EXPECT_THAT(examined.counts(), SizeIs(1));
+  EXPECT_EQ(examined.entry().status, EvidenceStatus::partial);
+  EXPECT_THAT(examined.entry().problems, ElementsAre(HasSubstr("longer than 16 MiB")));
+}
+
+}  // namespace culprit
