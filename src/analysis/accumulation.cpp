@@ -46,6 +46,11 @@ void drop_bystanders(std::vector<Owner>& owners, double now) {
   owners.erase(owners.begin(), first);
 }
 
+// A single pool that grows is doing its job, unless it is unbounded and its tasks never end.
+bool grows_on_demand(const Sighting& member) {
+  return !member.has(Mark::worker) || member.activity->is_at_rest() || member.has(Mark::bounded_pool | Mark::request);
+}
+
 // The first number in which the names differ.
 std::optional<uint64_t> serial_number(std::string_view name, std::string_view pattern) {
   const size_t start = pattern.find('*');
@@ -112,13 +117,13 @@ std::optional<Accumulation> accumulation_of(const Cohort& cohort, const Series& 
   Accumulation result;
   std::vector<Sightings> groups = owners_of(cohort.alive);
   result.is_one_pool = groups.size() < fewest;
+  if (result.is_one_pool && grows_on_demand(*groups.front().front())) return std::nullopt;
   if (result.is_one_pool) groups = group_by(groups.front(), [](const Sighting& thread) { return &thread; });
 
   const auto has_birth = [](const Sighting* thread) { return thread->birth_seconds.has_value(); };
   const BirthScale scale{.uses_ids = 2 * std::ranges::count_if(cohort.alive, has_birth) < std::ssize(cohort.alive)};
   result.births_are_ids = scale.uses_ids;
-  if (!scale.uses_ids) result.now = series.last().uptime_seconds.value_or(0);
-  for (const Sighting* thread : series.last().threads) result.now = std::max(result.now, scale.of(*thread).value_or(0));
+  result.now = scale.uses_ids ? static_cast<double>(series.last().newest_id) : series.last().uptime_seconds.value_or(0);
 
   std::vector<Owner> owners;
   for (Sightings& threads : groups) {

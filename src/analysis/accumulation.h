@@ -32,7 +32,7 @@ struct Accumulation {
   [[nodiscard]] bool is_steady() const;
 };
 
-// Nothing for a cohort of fewer than `fewest` threads.
+// Nothing for a cohort of fewer than `fewest` threads, or for a pool that only grows with its load.
 std::optional<Accumulation> accumulation_of(const Cohort& cohort, const Series& series, size_t fewest);
 
 }  // namespace culprit

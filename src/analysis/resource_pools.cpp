@@ -53,7 +53,7 @@ Sightings find_holders(const Sightings& borrowers, const Snapshot& snapshot) {
   });
   const bool lends_connections = first.doing() == Doing::borrowing && !first.has(Mark::client_call);
   HashMap<const Stack*, bool> uses_pool;
-  const Sightings users = those(busy, [&](const Sighting& thread) {
+  Sightings users = those(busy, [&](const Sighting& thread) {
     const auto [entry, is_new] = uses_pool.try_emplace(&thread.thread->stack());
     if (!is_new) return entry->second;
     const auto is_near_pool = [&](const Frame* frame) {

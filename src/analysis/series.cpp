@@ -65,6 +65,7 @@ void SeriesBuilder::build(const std::vector<const ThreadDump*>& dumps, Series& s
       if (!series.is_primary && !(sighting.thread->is_virtual && dump->traits.lists_virtual_threads)) continue;
       snapshot.threads.push_back(&sighting);
       ++snapshot.family_sizes[sighting.family];
+      snapshot.newest_id = std::max(snapshot.newest_id, sighting.thread->id.value_or(0));
       if (sighting.has(Mark::worker)) snapshot.pools[sighting.pool].push_back(&sighting);
     }
     if (snapshot.position > 0) link_to_previous(series.snapshots[snapshot.position - 1], snapshot);

@@ -23,6 +23,7 @@ struct Snapshot {
   Sightings threads;                // those that this series is the best witness of
   Groups<Symbol, Sightings> pools;  // the workers among them, by pool
   HashMap<Symbol, size_t> family_sizes;
+  uint64_t newest_id = 0;
   WaitGraph waits;
 
   // The workers of the thread's pool; none for a thread that is no worker.

@@ -67,8 +67,8 @@ class EdgeFinder {
       }
     }
     // When the dump does not name the class, an initialiser that can still finish is the innocent reading.
-    std::ranges::stable_partition(initialisers,
-                                  [](const Sighting* thread) { return thread->doing() != Doing::awaiting_class; });
+    std::stable_partition(initialisers.begin(), initialisers.end(),
+                          [](const Sighting* thread) { return thread->doing() != Doing::awaiting_class; });
     for (const Sighting* waiter : waiters) {
       const auto* named = find_in(by_class, awaited_class(*waiter));
       if (named != nullptr && *named != waiter) {

@@ -59,7 +59,7 @@ void WaitGraph::close_cycle(std::span<const Sighting* const> ring, const DumpTra
     edges_[index_of(*guessed_owner)] = {};
     return;
   }
-  std::ranges::rotate(cycle.threads, std::ranges::min_element(cycle.threads));
+  std::rotate(cycle.threads.begin(), std::ranges::min_element(cycle.threads), cycle.threads.end());
   for (const Sighting* member : ring) roots_[index_of(*member)] = member;
   cycles_.push_back(std::move(cycle));
 }

@@ -17,8 +17,13 @@ struct Wrapped {
   bool continues = false;  // the line goes on in the stream's next record
 };
 
-// `scratch` holds the text when it has to be decoded.
-using Unwrap = std::optional<Wrapped> (*)(std::string_view line, std::string& scratch);
+// Holds the text when it has to be decoded.
+struct Scratch {
+  std::string text;
+  JsonLogReader json;
+};
+
+using Unwrap = std::optional<Wrapped> (*)(std::string_view line, Scratch& scratch);
 
 // Editors and collectors trim the space that follows the prefix of an empty line.
 bool take_separator(std::string_view& text) { return text.empty() || take(text, " "); }
@@ -29,15 +34,15 @@ bool take_iso_time(std::string_view& text) {
   return take(text, "\t") || take_separator(text);
 }
 
-std::optional<Wrapped> unwrap_json(std::string_view line, std::string& scratch) {
-  const auto record = read_json_log_record(line, scratch);
+std::optional<Wrapped> unwrap_json(std::string_view line, Scratch& scratch) {
+  const auto record = scratch.json.read(line);
   if (!record) return std::nullopt;
-  std::string_view text = scratch;
+  std::string_view text = record->message;
   const bool is_whole = drop_suffix(text, "\n") || !record->ends_lines_itself;
   return Wrapped{text, {.is_stderr = record->is_stderr}, !is_whole};
 }
 
-std::optional<Wrapped> unwrap_cri(std::string_view line, std::string& /*scratch*/) {
+std::optional<Wrapped> unwrap_cri(std::string_view line, Scratch& /*scratch*/) {
   if (!take_iso_time(line)) return std::nullopt;
   const bool is_stderr = take(line, "stderr ");
   if (!is_stderr && !take(line, "stdout ")) return std::nullopt;
@@ -46,7 +51,7 @@ std::optional<Wrapped> unwrap_cri(std::string_view line, std::string& /*scratch*
   return Wrapped{line, {.is_stderr = is_stderr}, continues};
 }
 
-std::optional<Wrapped> unwrap_kubectl(std::string_view line, std::string& /*scratch*/) {
+std::optional<Wrapped> unwrap_kubectl(std::string_view line, Scratch& /*scratch*/) {
   if (!take(line, "[pod/")) return std::nullopt;
   const std::string_view writer = take_field(line, ']');
   take_separator(line);
@@ -54,7 +59,7 @@ std::optional<Wrapped> unwrap_kubectl(std::string_view line, std::string& /*scra
   return Wrapped{line, {writer}};
 }
 
-std::optional<Wrapped> unwrap_service_wrapper(std::string_view line, std::string& /*scratch*/) {
+std::optional<Wrapped> unwrap_service_wrapper(std::string_view line, Scratch& /*scratch*/) {
   const std::string_view level = trim(take_field(line, '|'));
   const std::string_view writer = trim(take_field(line, '|'));
   const std::string_view time = trim(take_field(line, '|'));
@@ -62,7 +67,7 @@ std::optional<Wrapped> unwrap_service_wrapper(std::string_view line, std::string
   return Wrapped{line, {writer}};
 }
 
-std::optional<Wrapped> unwrap_compose(std::string_view line, std::string& /*scratch*/) {
+std::optional<Wrapped> unwrap_compose(std::string_view line, Scratch& /*scratch*/) {
   const auto skip_colour = [&line] {
     if (take(line, "\x1b[")) take_field(line, 'm');
   };
@@ -99,7 +104,7 @@ std::string_view restore_controls(std::string_view text, std::string& scratch) {
   return scratch;
 }
 
-std::optional<Wrapped> unwrap_syslog(std::string_view line, std::string& scratch) {
+std::optional<Wrapped> unwrap_syslog(std::string_view line, Scratch& scratch) {
   if (take(line, "<")) take_field(line, '>');
   const bool is_rfc5424 = take(line, "1 ");
   if (starts_with_shape(line, "??? ?9 99:99:99")) {
@@ -119,10 +124,10 @@ std::optional<Wrapped> unwrap_syslog(std::string_view line, std::string& scratch
     take_field(line, ' ');
     line = line.starts_with('[') ? after(line, "] ") : after(line, " ");
   }
-  return Wrapped{restore_controls(line, scratch), {writer}};
+  return Wrapped{restore_controls(line, scratch.text), {writer}};
 }
 
-std::optional<Wrapped> unwrap_timestamp(std::string_view line, std::string& /*scratch*/) {
+std::optional<Wrapped> unwrap_timestamp(std::string_view line, Scratch& /*scratch*/) {
   if (!contains_any(line, {" ", "\t"}) || !take_iso_time(line)) return std::nullopt;
   return Wrapped{line};
 }
@@ -134,7 +139,7 @@ Unwrap envelope_of(std::string_view head) {
   while (!head.empty() && lines.size() < sample_lines) {
     if (const std::string_view line = trim(take_field(head, '\n')); !line.empty()) lines.push_back(line);
   }
-  std::string scratch;
+  Scratch scratch;
   for (const Unwrap unwrap : {unwrap_json, unwrap_cri, unwrap_kubectl, unwrap_service_wrapper, unwrap_compose,
                               unwrap_syslog, unwrap_timestamp}) {
     const auto wrapped = std::ranges::count_if(lines, [&](auto line) { return unwrap(line, scratch).has_value(); });
@@ -212,7 +217,7 @@ void read_unwrapped_lines(Source& source, const LineVisitor& visit) {
     return;
   }
   LineAssembler assembler(visit);
-  std::string scratch;
+  Scratch scratch;
   while (const auto line = lines.next()) {
     if (!assembler.add(unwrap(line->text, scratch).value_or(Wrapped{line->text}), *line)) {
       return source.fail(line_too_long(line->number));

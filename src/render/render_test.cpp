@@ -42,7 +42,7 @@ TEST(Render, EachFormatMatchesItsGoldenFile) {
 }
 
 TEST(Render, NamesCannotSteerATerminalOrLeakASecret) {
-  const Examined examined = with_name("\x1b[2J\x07\xC2\x9B\xE2\x80\xAE\xFF /pay?token=hunter2");
+  const Examined examined = with_name("\x1b[2J\x07\xC2\x9B\xE2\x80\xAE\xE2\x80\xAC\xFF /pay?token=hunter2");
   for (const OutputFormat format :
        {OutputFormat::text, OutputFormat::json, OutputFormat::markdown, OutputFormat::junit}) {
     for (const Focus focus : {Focus::verdict, Focus::tables}) {

@@ -109,7 +109,7 @@ void write_gaps(const Report& report, Terminal& out) {
   // With many processes, the questions about the sickest come first.
   std::vector<ReportedGap> gaps = report.gaps;
   const size_t sickest = report.chains.empty() ? 0 : report.chains.front().front().process;
-  std::ranges::stable_partition(gaps, [&](const ReportedGap& gap) { return gap.process == sickest; });
+  std::stable_partition(gaps.begin(), gaps.end(), [&](const ReportedGap& gap) { return gap.process == sickest; });
   HashSet<std::string> asked;
   std::erase_if(gaps, [&](const ReportedGap& gap) { return !asked.insert(gap.gap.question).second; });
   for (const auto& [process, gap] : std::span(gaps).first(std::min(gaps.size(), most_list_lines))) {

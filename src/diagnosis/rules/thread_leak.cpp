@@ -64,12 +64,8 @@ std::optional<size_t> suspicious_size(const Accumulation& pile, const Sighting& 
     return is_abandoned && !member.has_timeout() && pile.sizes.size() >= 3 && pile.ended == 0 ? std::optional(2 * many)
                                                                                               : std::nullopt;
   }
-  // A pool that grows is doing its job, unless it is unbounded and its tasks never end.
-  if (pile.is_one_pool &&
-      (member.activity->is_at_rest() || member.has(Mark::bounded_pool | Mark::request) || !member.has(Mark::worker)))
-    return std::nullopt;
   if (!pile.is_one_pool && doing != Doing::reading) return fewest_leaked;
-  // So is a thread for each connection, while the connections are in use.
+  // The tasks of one pool, and the threads of connections, are in use for as long as they run.
   if (!is_standing_still(pile.threads)) return doing == Doing::reading ? std::nullopt : std::optional(very_many);
   return pile.sizes.size() == 1 ? very_many : doing == Doing::reading ? many : 2 * fewest_leaked;
 }

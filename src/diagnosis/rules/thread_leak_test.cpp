@@ -45,6 +45,7 @@ TEST(ThreadLeak, FindsAYoungSlowLeakBesideLargerLegitimatePools) {
 
 TEST(ThreadLeak, GrowthBetweenDumpsIsEnoughWithoutAges) {
   std::vector<FakeThread> threads;
+  threads.reserve(60);
   for (int number = 0; number < 60; ++number)
     threads.push_back({fmt::format("Thread-{}", number), sleeping().from({"com.shop.Heartbeat.run"}), 561.0 + number});
   const Examined examined = examine_series(unchanging(threads, 8));

@@ -100,7 +100,7 @@ std::vector<PinSite> sites_in_traces(const Facts& facts) {
                        [trace](Depth depth) { return trace->quote(depth); }};
     if (seen.insert(site.frame(site.pin.depth ? site.pin.depth : activity.site())).second) sites.push_back(site);
   }
-  std::ranges::stable_partition(sites, [](const PinSite& site) { return site.activity->is_network_io(); });
+  std::stable_partition(sites.begin(), sites.end(), [](const PinSite& site) { return site.activity->is_network_io(); });
   return sites;
 }
 

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <deque>
+
 #include "formats/java/frame_text.h"
 
 namespace culprit {
 
-// Collects the frames of one stack after another. Each distinct line is parsed once.
+// Collects the frames of one stack after another. Each distinct line is parsed once, and since stacks repeat, most
+// lines and listings are found by one comparison with what came in the same place last time.
 class ListingBuilder {
  public:
   explicit ListingBuilder(Dictionary& dictionary) : dictionary_(dictionary) {}
@@ -17,14 +20,22 @@ class ListingBuilder {
 
  private:
   struct ParsedLine {
+    std::string_view text;
     const Frame* frame = nullptr;
-    Symbol text;
+    Symbol quoted;
+    ParsedLine* last_successor = nullptr;
   };
 
+  ParsedLine* find_or_parse(std::string_view text, FrameSyntax syntax);
+
   Dictionary& dictionary_;
-  TextMap<ParsedLine> parsed_;
+  std::deque<ParsedLine> lines_;
+  TextMap<ParsedLine*> lines_by_text_;
+  ParsedLine* previous_ = nullptr;
   Stack stack_;
   Listing listing_;
+  size_t listing_hash_ = 0;
+  std::vector<const Listing*> recent_listings_;  // by hash
 };
 
 }  // namespace culprit

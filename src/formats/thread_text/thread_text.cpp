@@ -143,9 +143,14 @@ class ThreadTextReader : public LineFormat {
     } else if (take(text, "Attaching to ") && contains(text, "please wait")) {
       begin_dump(line.number).dialect = HeaderDialect::serviceability;
       builder_.dump().pid = leading_integer<uint32_t>(after(text, "process ID "));
-    } else if (!builder_.has_dump()) {
-      return false;
-    } else if (take(text, "JVM version is ")) {
+    } else {
+      return builder_.has_dump() && claim_within_dump(line.text);
+    }
+    return true;
+  }
+
+  bool claim_within_dump(std::string_view text) {
+    if (take(text, "JVM version is ")) {
       builder_.dump().runtime = java_runtime(text, context_.dictionary.symbols);
     } else if (text.starts_with("_java_thread_list=") && builder_.dump().threads.empty()) {
       marks_.stated_java_threads = leading_integer<size_t>(after(text, "length="));
