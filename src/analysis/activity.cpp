@@ -72,8 +72,9 @@ std::string_view describe(Doing doing) {
       "writing to the network",
       "reading a file or pipe",
       "writing to a file or pipe",
+      "waiting for a child process",
   });
-  static_assert(phrases.size() == static_cast<size_t>(Doing::writing_file) + 1);
+  static_assert(phrases.size() == static_cast<size_t>(Doing::awaiting_process) + 1);
   return phrases.at(static_cast<size_t>(doing));
 }
 
@@ -110,8 +111,8 @@ const Activity& Activities::of(const Stack& stack, ThreadState state, std::optio
     if (!is_plumbing(frame, facts)) outermost = depth;
     if (!activity.initialiser && frame.method() == "<clinit>") activity.initialiser = depth;
     // Below the application's frames, a client or logger is what called back into it.
-    const bool is_callback =
-        activity.application && has_any(facts.marks, Mark::client_call | Mark::logging | Mark::spin_prone);
+    const bool is_callback = activity.application && has_any(facts.marks, Mark::client_call | Mark::logging |
+                                                                              Mark::spin_prone | Mark::computes);
     if (!is_callback) activity.marks = activity.marks | facts.marks;
   }
   if (!activity.entry) activity.entry = outermost ? outermost : activity.call;

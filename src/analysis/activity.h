@@ -32,7 +32,8 @@ struct Activity {
     return doing == Doing::connecting || doing == Doing::reading || doing == Doing::writing;
   }
   [[nodiscard]] bool is_io() const {
-    return is_network_io() || doing == Doing::reading_file || doing == Doing::writing_file;
+    return is_network_io() || doing == Doing::reading_file || doing == Doing::writing_file ||
+           doing == Doing::awaiting_process;
   }
   // Waiting for work to arrive, in a known loop or on a queue of the application's own.
   [[nodiscard]] bool is_at_rest() const {

@@ -29,10 +29,11 @@ enum class Doing : uint8_t {
   writing,
   reading_file,
   writing_file,
+  awaiting_process,
 };
 
 // What a frame anywhere in a stack says about the thread.
-enum class Mark : uint16_t {
+enum class Mark : uint32_t {
   none = 0,
   worker = 1U << 0U,        // belongs to a pool of threads
   bounded_pool = 1U << 1U,  // a pool that always has a maximum size
@@ -47,8 +48,10 @@ enum class Mark : uint16_t {
   spins_by_design = 1U << 10U,
   shutdown = 1U << 11U,
   carrier = 1U << 12U,        // has a virtual thread mounted
-  streaming = 1U << 14U,      // reads a response of no fixed length, which may be a subscription
   holds_monitor = 1U << 13U,  // library code that calls back from inside `synchronized`
+  streaming = 1U << 14U,      // reads a response of no fixed length, which may be a subscription
+  computes = 1U << 15U,       // code that is slow by nature, such as compression and ciphers
+  event_loop = 1U << 16U,     // a thread that must never block
 };
 
 constexpr Mark operator|(Mark left, Mark right) {

@@ -8,11 +8,16 @@ std::pair<Symbol, Symbol> LockQueue::identity() const {
           waiter->function(activity.caller ? activity.caller : activity.call)};
 }
 
+bool is_queued(const Sighting& thread) {
+  const bool awaits_loader =
+      thread.doing() == Doing::awaiting_future && thread.snapshot->waits.edge_of(thread).holder != nullptr;
+  return (thread.doing() == Doing::locking || thread.doing() == Doing::awaiting_class || awaits_loader) &&
+         !thread.has(Mark::carrier);
+}
+
 std::vector<LockQueue> lock_queues_of(const Snapshot& snapshot) {
   const WaitGraph& waits = snapshot.waits;
-  const auto is_queued = [](const Sighting& thread) {
-    return (thread.doing() == Doing::locking || thread.doing() == Doing::awaiting_class) && !thread.has(Mark::carrier);
-  };
+
   const Sightings queued = those(
       snapshot.threads, [&](const Sighting& thread) { return is_queued(thread) && !waits.ends_in_cycle(thread); });
   // A chain can end in a thread that waits for a lock without an owner. Then the lock is what they all have in common.

@@ -16,6 +16,9 @@ struct LockQueue {
   [[nodiscard]] std::pair<Symbol, Symbol> identity() const;
 };
 
+// Waiting for a lock, a class's initialiser, or a value that one other thread is loading.
+bool is_queued(const Sighting& thread);
+
 // Longest first. Threads behind a cycle are left out, and so are idle ones that take turns to wait for work.
 std::vector<LockQueue> lock_queues_of(const Snapshot& snapshot);
 

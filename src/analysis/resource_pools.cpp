@@ -70,6 +70,20 @@ Sightings find_holders(const Sightings& borrowers, const Snapshot& snapshot) {
   });
 }
 
+// Further out in their stack is a method in which others are still waiting to borrow.
+Sightings find_nested(const Sightings& borrowers) {
+  HashMap<Symbol, const Frame*> borrow_lines;
+  for (const Sighting* borrower : borrowers)
+    borrow_lines.emplace(borrower->function(borrower_depth(*borrower)), borrower->frame(borrower_depth(*borrower)));
+  return those(borrowers, [&](const Sighting& borrower) {
+    const auto outer = std::span(borrower.thread->frames()).subspan(borrower_depth(borrower).value_or(0) + 1);
+    return std::ranges::any_of(outer, [&](const Frame* frame) {
+      const auto* first_borrow = find_in(borrow_lines, frame->function);
+      return first_borrow != nullptr && frame->line >= (*first_borrow)->line;
+    });
+  });
+}
+
 }  // namespace
 
 std::optional<Depth> borrow_depth(const Sighting& borrower) {
@@ -100,8 +114,9 @@ std::vector<EmptyPool> empty_pools_of(const Snapshot& snapshot) {
     if (!are_borrowers(waiters)) continue;
     const Sighting& first = *waiters.front();
     Sightings holders = find_holders(waiters, snapshot);
-    pools.push_back(
-        {first.function(borrow_depth(first)), std::move(waiters), std::move(holders), is_named_like_a_pool(first)});
+    Sightings nested = find_nested(waiters);
+    pools.push_back({first.function(borrow_depth(first)), std::move(waiters), std::move(holders), std::move(nested),
+                     is_named_like_a_pool(first)});
   }
   return pools;
 }

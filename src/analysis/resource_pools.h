@@ -12,6 +12,7 @@ struct EmptyPool {
   Sightings borrowers;
   // The threads that appear to be using its objects or, failing those, the borrowers' busy colleagues.
   Sightings holders;
+  Sightings nested;                   // borrowers that are past another borrow, and so hold an object already
   bool is_named_like_a_pool = false;  // else it may be any semaphore or queue
 };
 

@@ -26,6 +26,7 @@ class EdgeFinder {
     link_owners();
     link_class_initialisers();
     link_unowned_locks();
+    link_shared_futures();
     link_joins_and_futures();
     return std::move(edges_);
   }
@@ -151,6 +152,23 @@ class EdgeFinder {
     return visitors_[class_name];
   }
 
+  // A cache lets the first caller load a value, and the others wait on its future. It has come through the same line.
+  void link_shared_futures() {
+    const Sightings waiters = those(all_, [](const Sighting& thread) {
+      return thread.doing() == Doing::awaiting_future && thread.awaited_lock() && thread.activity->application;
+    });
+    for (const Sightings& queue : group_by(waiters, [](const Sighting& thread) { return *thread.awaited_lock(); })) {
+      constexpr size_t smallest_queue = 3;
+      if (queue.size() < smallest_queue) break;
+      const Frame* call = queue.front()->site();
+      const Sightings loaders = those(visitors_of(outer_class(*call)), [&](const Sighting& thread) {
+        return thread.doing() != Doing::awaiting_future && std::ranges::count(thread.thread->frames(), call) > 0;
+      });
+      if (loaders.size() != 1) continue;
+      for (const Sighting* waiter : queue) edge_of(*waiter) = {loaders.front(), Because::runs_task};
+    }
+  }
+
   // A thread that waits without a timeout while it blocks others may well be waiting for one of them.
   void link_joins_and_futures() {
     const Sightings blocked = those(all_, [&](const Sighting& thread) { return edge_of(thread).holder != nullptr; });
@@ -160,13 +178,25 @@ class EdgeFinder {
       const auto awaited =
           std::ranges::find_if(queue, [&](const Sighting* thread) { return may_be_awaited(*thread, holder); });
       if (awaited == queue.end()) continue;
-      edge_of(holder) = {*awaited, holder.doing() == Doing::joining ? Because::is_joined : Because::runs_task};
+      const Because for_work = awaits_queue(holder) ? Because::feeds_queue : Because::runs_task;
+      edge_of(holder) = {*awaited, holder.doing() == Doing::joining ? Because::is_joined : for_work};
     }
     link_joins_by_class();
   }
 
+  static bool awaits_queue(const Sighting& thread) {
+    return thread.activity->application && (thread.doing() == Doing::putting || thread.doing() == Doing::taking ||
+                                            thread.doing() == Doing::awaiting_signal);
+  }
+
   bool may_be_awaited(const Sighting& thread, const Sighting& holder) {
     const Doing doing = holder.doing();
+    if (awaits_queue(holder)) {
+      // The other end of the queue: stuck in another method of the same class.
+      const Frame* site = thread.site();
+      return site != nullptr && outer_class(*site) == outer_class(*holder.site()) && !holder.depth_of(site->function) &&
+             thread.stall().lasts(1) && holder.stall().lasts(1);
+    }
     if (doing != Doing::joining && doing != Doing::awaiting_future && doing != Doing::awaiting_latch) return false;
     // An initialiser's lambdas and nested classes can only have been started by it.
     const Frame* initialiser = holder.frame(holder.activity->initialiser);

@@ -18,6 +18,7 @@ enum class Because : uint8_t {
   holds_read_lock,  // the same, for a read-write lock, whose readers no dump records
   is_joined,
   runs_task,
+  feeds_queue,  // it is in the class whose queue or condition the waiter needs
 };
 
 struct WaitEdge {

@@ -32,26 +32,27 @@ std::optional<size_t> best_cause(const Findings& findings, size_t effect,
 void link_findings(Findings& findings) {
   HashMap<ThreadKey, std::vector<size_t>> explainers;
   for (size_t position = 0; position < findings.size(); ++position) {
-    // A leak accounts for its threads being there, not for what they are doing.
-    if (findings[position].explains == findings[position].depends_on) continue;
     for (const ThreadKey thread : findings[position].explains) explainers[thread].push_back(position);
   }
   std::vector<size_t> chain_sizes(findings.size(), 1);
   for (size_t effect = 0; effect < findings.size(); ++effect) {
     const auto cause = findings[effect].is_alarm() ? best_cause(findings, effect, explainers) : std::nullopt;
     if (!cause || chain_sizes[root_position(findings, *cause)] + chain_sizes[effect] > longest_chain) continue;
+    if (findings[effect].is_gradual && !findings[*cause].is_alarm()) continue;
     chain_sizes[root_position(findings, *cause)] += chain_sizes[effect];
     findings[effect].caused_by = cause;
-    // What is harmless in itself is not when an alarm follows from it.
-    Judgement& judgement = findings[*cause].judgement;
-    judgement.severity = std::max(judgement.severity, Severity::warning);
+    // A cause is as severe as what follows from it.
+    for (auto above = cause; above; above = findings[*above].caused_by) {
+      Severity& severity = findings[*above].judgement.severity;
+      severity = std::max(severity, findings[effect].judgement.severity);
+    }
   }
 }
 
 struct ChainWeight {
   Severity severity = Severity::info;
   Confidence confidence = Confidence::low;
-  size_t threads = 0;
+  size_t threads = 0;  // that are held up
 
   auto operator<=>(const ChainWeight&) const = default;
 };

@@ -18,7 +18,7 @@ TEST(Chains, TheCauseOfTheWorstEffectComesFirst) {
   link_and_rank(findings);
   EXPECT_EQ(std::tuple(findings[0].rule, findings[1].rule, findings[2].rule), std::tuple("cause", "effect", "other"));
   EXPECT_EQ(findings[1].caused_by, 0U);
-  EXPECT_EQ(findings[0].judgement.severity, Severity::warning);
+  EXPECT_EQ(findings[0].judgement.severity, Severity::critical);
 }
 
 TEST(Chains, AreNeverCircularOrLongerThanFive) {

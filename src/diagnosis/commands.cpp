@@ -26,12 +26,12 @@ std::string virtual_dump_command(const Facts& facts) {
   return fmt::format("jcmd {} Thread.dump_to_file -format=json /tmp/threads-$(date +%s).json", pid_of(facts));
 }
 
-std::string recording_command(const Facts& facts, std::string_view events, double seconds, std::string_view settings) {
+std::string recording_command(const Facts& facts, std::string_view events, double seconds, int frames) {
   const auto duration = static_cast<uint64_t>(std::ceil(std::clamp(seconds, seconds_per_minute, seconds_per_day)));
   return fmt::format(
-      "jcmd {} JFR.start settings=profile {}{}duration={}s filename=/tmp/culprit.jfr; sleep {}; "
-      "jfr print --events {} --stack-depth 20 /tmp/culprit.jfr",
-      pid_of(facts), settings, settings.empty() ? "" : " ", duration, duration + 2, events);
+      "jcmd {} JFR.start duration={}s filename=/tmp/culprit.jfr; sleep {}; jfr print --events {} --stack-depth {} "
+      "/tmp/culprit.jfr",
+      pid_of(facts), duration, duration + 2, events, frames);
 }
 
 bool has_flight_recorder(const Facts& facts) {

@@ -10,11 +10,13 @@
 namespace culprit {
 namespace {
 
+constexpr std::string_view cleared_prefix = "since cleared: ";
+
 // A fault that later dumps no longer show is history. It stays an alarm only if it was grave and had lasted.
 void mark_as_cleared(Finding& finding, const Snapshot& seen_in) {
   const bool had_lasted = finding.judgement.severity == Severity::critical && seen_in.position >= 2;
   finding.judgement.severity = had_lasted ? Severity::warning : Severity::info;
-  finding.title.insert(0, "earlier, ");
+  finding.title.insert(0, cleared_prefix);
   finding.notes.push_back(fmt::format("this is from dump {}; the later ones do not show it", seen_in.position + 1));
   finding.gaps.clear();
   finding.depends_on.clear();
@@ -47,14 +49,20 @@ Findings run_rule(const Rule& rule, const Facts& facts) {
   for (Finding& finding : all) {
     Finding& kept = by_subject[finding.subject];
     if (!kept.rule.empty() && (kept.is_alarm() || !finding.is_alarm())) continue;
-    constexpr size_t longest_title = 200;
     kept = std::move(finding);
     kept.rule = rule.id;
-    kept.title = shortened_sentence(kept.title, longest_title);
   }
   Findings findings;
   for (auto& entry : by_subject) findings.push_back(std::move(entry.second));
   return findings;
+}
+
+// A title is read by itself, so it carries its own doubt.
+void finish_title(Finding& finding) {
+  if (finding.judgement == Judgement{} && !finding.title.starts_with(cleared_prefix))
+    finding.title.insert(0, "unproven: ");
+  constexpr size_t longest_title = 200;
+  finding.title = shortened_sentence(finding.title, longest_title);
 }
 
 }  // namespace
@@ -63,6 +71,7 @@ Diagnosis diagnose(const Facts& facts) {
   Diagnosis diagnosis;
   for (const Rule& rule : all_rules()) std::ranges::move(run_rule(rule, facts), std::back_inserter(diagnosis.findings));
   link_and_rank(diagnosis.findings);
+  std::ranges::for_each(diagnosis.findings, finish_title);
   // One command can settle several questions. The first of them is the most pressing.
   HashSet<std::string> commands;
   const auto add_gaps = [&](const std::vector<Gap>& gaps) {
@@ -71,7 +80,7 @@ Diagnosis diagnose(const Facts& facts) {
     }
   };
   for (const Finding& finding : diagnosis.findings) {
-    if (finding.is_alarm()) add_gaps(finding.gaps);
+    if (finding.is_alarm() || finding.judgement.confidence == Confidence::low) add_gaps(finding.gaps);
   }
   add_gaps(blind_spots_of(facts));
   return diagnosis;

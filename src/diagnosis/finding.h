@@ -50,6 +50,7 @@ struct Gap {
 struct Finding {
   std::string_view rule;
   Judgement judgement;
+  bool is_gradual = false;  // no harm is done yet, so it cannot show that a doubtful cause is real
   std::string title;
   std::string explanation;
   std::vector<std::string> effects;  // what follows from it, where that is no finding of its own

@@ -39,7 +39,8 @@ std::string census(std::span<const Sighting* const> threads) {
     std::string part = who(family);
     if (family.size() > 1 && is_one_pool && pool_size > family.size())
       part.insert(part.find(' '), " of " + format_count(pool_size));
-    if (family.size() > 1 && is_one_pool && pool_size == family.size()) part.insert(0, "all ");
+    if (family.size() > 1 && is_one_pool && pool_size == family.size())
+      part.replace(0, pool_size == 2 ? 1 : 0, pool_size == 2 ? "both" : "all ");
     parts.push_back(std::move(part));
     described += family.size();
   }
@@ -59,6 +60,12 @@ std::string awaited_lock_name(const Sighting& thread) {
   if (contains(name, " for ")) return std::string(simple_class_name(name)) + ".class";
   if (take(name, "[L") && drop_suffix(name, ";")) return std::string(simple_class_name(name)) + "[]";
   return name == "[B" ? "byte[]" : std::string(simple_class_name(before(name, "<")));
+}
+
+std::string awaited_lock_phrase(const Sighting& thread) {
+  const std::string name = awaited_lock_name(thread);
+  if (name.empty() || name == "Object") return "a lock";
+  return fmt::format("the {}{}", code(name), name.ends_with("Lock") ? "" : " lock");
 }
 
 std::string with_library_advice(std::string advice, const Sighting& thread) {

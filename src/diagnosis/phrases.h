@@ -22,6 +22,8 @@ std::string census(std::span<const Sighting* const> threads);
 std::string for_how_long(const Stall& stall);
 // The class of the lock that a thread waits for, as a person knows it: `ReentrantLock`.
 std::string awaited_lock_name(const Sighting& thread);
+// "the `Account` lock", "the `ReentrantLock`" or "a lock".
+std::string awaited_lock_phrase(const Sighting& thread);
 // `advice`, followed by what the library at hand offers.
 std::string with_library_advice(std::string advice, const Sighting& thread);
 

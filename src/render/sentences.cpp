@@ -28,6 +28,8 @@ std::string which_process(size_t process, const Report& report) {
 std::string all_clear(const Report& report) {
   if (std::ranges::none_of(report.processes, &ProcessReport::has_stacks))
     return "nothing alarming, but there is no thread dump to check";
+  const auto is_unproven = [](const Chain& chain) { return chain.front().finding.judgement == Judgement{}; };
+  if (std::ranges::any_of(report.chains, is_unproven)) return "no fault is proven, but the evidence leaves a doubt";
   const auto is_damaged = [](const EvidenceEntry& entry) {
     return entry.status == EvidenceStatus::partial || entry.status == EvidenceStatus::unreadable;
   };

@@ -11,11 +11,6 @@ namespace {
 
 constexpr size_t most_threads_shown = 4;
 
-std::string lock_phrase(const Sighting& waiter) {
-  const std::string name = awaited_lock_name(waiter);
-  return name.empty() ? "a lock" : "the " + code(name);
-}
-
 std::string describe_wait(const Sighting& thread, const WaitEdge& edge) {
   const std::string waiter = name_of(thread);
   const std::string holder = name_of(*edge.holder);
@@ -24,12 +19,14 @@ std::string describe_wait(const Sighting& thread, const WaitEdge& edge) {
       return fmt::format("{} waits for a thread to end, most likely {}", waiter, holder);
     case Because::runs_task:
       return fmt::format("{} waits for a task, most likely the one that {} runs", waiter, holder);
+    case Because::feeds_queue:
+      return fmt::format("{} is {}, most likely for {} to act", waiter, describe(thread.doing()), holder);
     case Because::holds_read_lock:
-      return fmt::format("{} waits for {}, most likely read-locked by {}", waiter, lock_phrase(thread), holder);
+      return fmt::format("{} waits for {}, most likely read-locked by {}", waiter, awaited_lock_phrase(thread), holder);
     case Because::is_in_section:
-      return fmt::format("{} waits for {}, most likely held by {}", waiter, lock_phrase(thread), holder);
+      return fmt::format("{} waits for {}, most likely held by {}", waiter, awaited_lock_phrase(thread), holder);
     default:
-      return fmt::format("{} wants {} held by {}", waiter, lock_phrase(thread), holder);
+      return fmt::format("{} wants {} held by {}", waiter, awaited_lock_phrase(thread), holder);
   }
 }
 
@@ -76,7 +73,8 @@ void report_cycle(const CycleGroup& group, Judgement judgement, const Moment& mo
   const WaitCycle& cycle = *group.cycle;
   const WaitGraph& waits = moment.now.waits;
   const auto work_wait = std::ranges::find_if(cycle.threads, [&](const Sighting* thread) {
-    return waits.edge_of(*thread).because == Because::is_joined || waits.edge_of(*thread).because == Because::runs_task;
+    const Because because = waits.edge_of(*thread).because;
+    return because == Because::is_joined || because == Because::runs_task || because == Because::feeds_queue;
   });
   const Sighting* waits_for_work = work_wait != cycle.threads.end() ? *work_wait : nullptr;
   Finding& finding = findings.emplace_back(start_cycle_finding(group, judgement, moment));

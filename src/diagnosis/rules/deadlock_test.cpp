@@ -45,6 +45,16 @@ TEST(Deadlock, AThreadNextInLineIsNotTheOneBeingJoined) {
               IsEmpty());
 }
 
+TEST(Deadlock, InfersAConsumerLockedOutByAFullQueue) {
+  const FakeThread producer{"producer",
+                            parked("locks.AbstractQueuedSynchronizer$ConditionObject", 2, {"ArrayBlockingQueue.put"})
+                                .from({"com.shop.Bus.publish", locked(1)})};
+  EXPECT_THAT(examine_series(unchanging({producer, {"consumer", blocked("com.shop.Bus.drain", 1)}})).alarms(),
+              ElementsAre("deadlock"));
+  EXPECT_THAT(examine_series(unchanging({producer, {"second", blocked("com.shop.Bus.publish", 1)}})).alarms(),
+              IsEmpty());
+}
+
 TEST(Deadlock, InfersTheReaderOfAReadWriteLock) {
   const FakeThread writer{"writer", write_locking(2).from({"com.shop.Cache.put", "com.shop.Index.update", locked(1)})};
   EXPECT_THAT(

@@ -34,7 +34,7 @@ size_t shared_outer_frames(const Sighting& one, const Sighting& other) {
 // With one dump and no `top`, a thread's whole life is the only interval there is.
 double share_of_core(const Sighting& thread) {
   const Thread& counters = *thread.thread;
-  const bool has_lived = counters.cpu_seconds && counters.age_seconds >= seconds_per_minute &&
+  const bool has_lived = counters.cpu_seconds && counters.age_seconds >= 2 * stall_seconds &&
                          counters.frames().front()->kind == FrameKind::managed;
   return thread.cpu_share().value_or(has_lived ? std::min(1.0, *counters.cpu_seconds / *counters.age_seconds) : 0);
 }
@@ -89,7 +89,8 @@ Judgement judge_spin(const Spin& spin, const Sightings& spinners, const Moment& 
       spinners.size() > 1 && spinners.size() >= moment.now.pool_of(thread).size() && !thread.has(Mark::request);
   // So is one that roams through a library and rests now and then.
   const bool is_roaming = spin.varying_frames > 3 && spin.cpu_share < whole_core;
-  if (is_whole_pool || is_roaming || (spin.dumps < 3 && moment.now.position >= 2)) return {};
+  if (is_whole_pool || is_roaming || thread.has(Mark::computes) || (spin.dumps < 3 && moment.now.position >= 2))
+    return {};
   return {Severity::warning, spin.dumps >= 3 ? Confidence::medium : Confidence::low};
 }
 
@@ -97,7 +98,8 @@ std::string spin_remedy(const Sighting& thread) {
   const auto is_regex = [](const Frame* frame) { return frame->class_name().starts_with("java.util.regex."); };
   if (thread.has(Mark::spin_prone) && std::ranges::any_of(thread.thread->frames(), is_regex)) {
     return fmt::format(
-        "A regular expression used{} is backtracking. Remove its nested or overlapping quantifiers, or make them "
+        "A regular expression used{} is probably backtracking. Remove its nested or overlapping quantifiers, or make "
+        "them "
         "possessive, and limit the input's length.",
         in_site(thread));
   }
@@ -138,7 +140,8 @@ void report_spin(const Spin& spin, const Sightings& spinners, const Moment& mome
   finding.account_for(spinners);
   if (finding.is_alarm() && has_flight_recorder(moment.facts)) {
     finding.gaps.push_back(
-        {"Which lines does the busy thread go round?", recording_command(moment.facts, "jdk.ExecutionSample", 0)});
+        {"Which lines does the busy thread go round?", recording_command(moment.facts, "jdk.ExecutionSample", 0, 3) +
+                                                           " | grep line: | sort | uniq -c | sort -rn | head"});
   }
 }
 

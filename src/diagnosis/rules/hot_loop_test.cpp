@@ -18,6 +18,11 @@ TEST(HotLoop, StaysQuietWhenTheWorkChangesOrTakesLittleCpu) {
     return {{"batch", running().from({fmt::format("com.shop.Batch.step{}", uptime), "com.shop.Batch.run"}), 1, 0.98}};
   }};
   EXPECT_THAT(examine_series(varied).alarms(), IsEmpty());
+  EXPECT_THAT(
+      examine_series(
+          unchanging({{"batch", running().from({"java.util.zip.Deflater.deflate", "com.shop.Batch.run"}), 1, 0.98}}))
+          .alarms(),
+      IsEmpty());
   EXPECT_THAT(examine_series(unchanging({{"batch", running().from({"com.shop.Batch.run"}), 1, 0.05}})).alarms(),
               IsEmpty());
 }

@@ -66,6 +66,7 @@ Convoy follow_convoy(const LockQueue& now, const std::vector<QueueIndex>& histor
 // The frame in which the holder took the lock: marked for a monitor, else where the waiters try to.
 std::optional<Depth> depth_of_locking(const LockQueue& queue) {
   if (queue.waiter->doing() == Doing::awaiting_class) return queue.holder->activity->initialiser;
+  if (queue.waiter->doing() == Doing::awaiting_future) return queue.holder->depth_of(queue.waiter->site()->function);
   for (const HeldLock& held : queue.holder->thread->held) {
     if (held.lock == queue.waiter->awaited_lock() && held.depth < queue.holder->thread->frames().size() && held.depth)
       return *held.depth;
@@ -114,9 +115,9 @@ std::optional<Judgement> judge_convoy(const Convoy& convoy) {
 }
 
 std::string contended_lock(const LockQueue& queue) {
-  const std::string name = awaited_lock_name(*queue.waiter);
   if (queue.waiter->doing() == Doing::awaiting_class) return "a class's initialiser";
-  return name.empty() || name == "Object" ? "a lock" : "the " + code(name);
+  if (queue.waiter->doing() == Doing::awaiting_future) return "one value";
+  return awaited_lock_phrase(*queue.waiter);
 }
 
 std::string convoy_history(const Convoy& convoy) {
@@ -133,6 +134,10 @@ std::string convoy_remedy(const LockQueue& queue, std::optional<Depth> locking) 
     return fmt::format("Unlock in `finally` on every path{}. Restart to recover.", in_site(*queue.waiter));
   if (queue.waiter->doing() == Doing::awaiting_class)
     return "Move the slow work out of the static initialiser, or load the class before taking traffic.";
+  if (queue.waiter->doing() == Doing::awaiting_future)
+    return fmt::format(
+        "Give the load{} a timeout, and refresh the value in the background while the old one is served.",
+        in_site(holder));
   if (holder.has(Mark::logging))
     return "Log through an asynchronous appender that does not block when full, log less, and check that whatever "
            "reads the log keeps up.";
@@ -152,13 +157,14 @@ void describe_holder(const LockQueue& queue, Finding& finding) {
     finding.blame(queue.waiter->site());
     return;
   }
-  finding.title +=
-      fmt::format(", which {} holds while {}{}", name_of(holder), describe(holder.doing()), in_site(holder));
+  finding.title += fmt::format(", which {} {} while {}{}", name_of(holder),
+                               queue.waiter->doing() == Doing::awaiting_future ? "is loading" : "holds",
+                               describe(holder.doing()), in_site(holder));
   cite_call_and_site(finding, holder, fmt::format("the holder is {}", describe(holder.doing())), "called from here");
   if (locking) finding.cite(holder, locking, "took the lock here");
   const bool is_certain = holder.snapshot->waits.edge_of(*queue.waiter).is_certain();
   if (!is_certain) {
-    finding.notes.emplace_back("the dump does not name this lock's owner; the holder is inferred from its stack");
+    finding.notes.emplace_back("the dump does not name the holder; it is inferred from its stack");
     finding.judgement.confidence =
         std::min(finding.judgement.confidence, locking ? Confidence::medium : Confidence::low);
   }
@@ -189,7 +195,12 @@ void report_convoy(const Convoy& convoy, Judgement judgement, const Moment& mome
     finding.title += in_site(waiter) + ", and the dump shows no holder";
     finding.remedy = fmt::format("Find what holds the lock{} for so long, and unlock in `finally`.", in_site(waiter));
     finding.blame(waiter.site());
-    finding.gaps.push_back({"Which thread holds the lock?", dump_series_command(moment.facts)});
+    finding.depends_on = {waiter.key};
+    const auto lists_owners = [](const Sighting* thread) {
+      return std::ranges::any_of(thread->thread->held, [](const HeldLock& held) { return !held.depth; });
+    };
+    if (std::ranges::none_of(moment.now.threads, lists_owners))
+      finding.gaps.push_back({"Which thread holds the lock?", dump_series_command(moment.facts)});
   }
   finding.cite(waiter, waiter.activity->site(), "the others wait here");
   if (const std::string lock = awaited_lock_name(waiter); lock != "Object") finding.blame(CulpritKind::lock, lock);
@@ -200,10 +211,8 @@ void report_convoy(const Convoy& convoy, Judgement judgement, const Moment& mome
 }  // namespace
 
 void check_lock_convoy(const Moment& moment, Findings& findings) {
-  const auto is_locking = [](const Sighting* thread) {
-    return thread->doing() == Doing::locking || thread->doing() == Doing::awaiting_class;
-  };
-  if (std::ranges::none_of(moment.now.threads, is_locking)) return;
+  const auto is_waiter = [](const Sighting* thread) { return is_queued(*thread); };
+  if (std::ranges::none_of(moment.now.threads, is_waiter)) return;
   std::vector<QueueIndex> history;
   for (const Snapshot* snapshot : moment.recent()) history.push_back(longest_queues(*snapshot));
   for (const auto& [identity, queue] : history.back()) {

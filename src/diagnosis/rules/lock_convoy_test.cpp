@@ -31,7 +31,7 @@ TEST(LockConvoy, AShortQueueOrARunningHolderIsNormal) {
 TEST(LockConvoy, AQueueThatHasClearedIsHistory) {
   const Examined examined(taking_turns(20, sleeping()).dump(600) + taking_turns(1, sleeping()).dump(610));
   EXPECT_THAT(examined.alarms(), IsEmpty());
-  EXPECT_TRUE(examined.first().title.starts_with("earlier, "));
+  EXPECT_TRUE(examined.first().title.starts_with("since cleared: "));
 }
 
 TEST(LockConvoy, FindsALockThatAnIdleWorkerForgot) {
@@ -39,6 +39,13 @@ TEST(LockConvoy, FindsALockThatAnIdleWorkerForgot) {
                                       {"web-2", locking(1).in_task({"com.shop.Rates.get"})}})
                               .dump(9));
   EXPECT_THAT(examined.first().title, HasSubstr("which the idle `web-1` never released"));
+}
+
+TEST(LockConvoy, CallersOfACacheQueueBehindItsLoader) {
+  std::vector<FakeThread> threads{
+      {"web-0", reading_socket().in_request({"com.shop.FlagClient.fetch", "com.shop.Flags.get:7"})}};
+  add_family(threads, 12, {"web-", getting_future(1).in_request({"com.shop.Flags.get:7"})});
+  EXPECT_THAT(examine_series(unchanging(threads)).alarms(), ElementsAre("stuck-io > lock-convoy"));
 }
 
 TEST(LockConvoy, AcceptorsThatTakeTurnsAreIdle) {

@@ -11,9 +11,12 @@ namespace culprit {
 namespace {
 
 bool waits_for_subtask(const Sighting& worker) {
-  // A request thread hands work to other pools. The future of a periodic task is awaited for ever, by design.
-  const bool is_periodic =
-      worker.thread->wait && contains(worker.thread->wait->class_name.view(), "ScheduledFutureTask");
+  // A request thread hands work to other pools. The future of another pool's periodic task is awaited for ever, by
+  // design.
+  const auto is_scheduled = [](const Frame* frame) { return frame->class_name().ends_with("$ScheduledFutureTask"); };
+  const bool is_periodic = worker.thread->wait &&
+                           contains(worker.thread->wait->class_name.view(), "ScheduledFutureTask") &&
+                           std::ranges::none_of(worker.thread->frames(), is_scheduled);
   if (worker.has(Mark::request) || is_periodic || worker.has(Mark::client_call)) return false;
   return worker.doing() == Doing::awaiting_future || worker.doing() == Doing::awaiting_latch;
 }
@@ -93,7 +96,7 @@ void report_starvation(const Sightings& workers, Judgement judgement, const Mome
       workers.size() == 1
           ? fmt::format("{}, the only worker of its pool, waits{} for a task that is queued behind it", name_of(worker),
                         in_site(worker))
-          : fmt::format("all {} wait{} for tasks that are queued on their own pool", who(workers), in_site(worker));
+          : fmt::format("{} wait{} for tasks that are queued on their own pool", census(workers), in_site(worker));
   finding.explanation =
       fmt::format("No worker is free to run the awaited tasks, and no other pool is running them.{}",
                   stall.dumps > 1 ? fmt::format(" None of the workers has moved {}.", for_how_long(stall)) : "");

@@ -74,7 +74,21 @@ Judgement judge_exhaustion(const EmptyPool& pool, Exhaustion exhaustion, bool is
   }
 }
 
+void describe_nested_borrow(const EmptyPool& pool, Finding& finding) {
+  const Sighting& holder = typical(pool.nested);
+  const Frame* second = holder.frame(borrower_depth(holder));
+  finding.title += fmt::format("; {} of them hold one already and want a second in {}",
+                               format_count(pool.nested.size()), method_of(second));
+  finding.explanation += " Those that could return an object are themselves waiting for one.";
+  finding.remedy =
+      fmt::format("Pass the borrowed object on to {} instead of borrowing again, or give that call a pool of its own.",
+                  method_of(second));
+  finding.cite(holder, borrower_depth(holder), "the second borrow");
+  finding.blame(second);
+}
+
 void describe_leak(const EmptyPool& pool, const Moment& moment, Finding& finding) {
+  if (!pool.nested.empty()) return describe_nested_borrow(pool, finding);
   const Sighting& borrower = typical(pool.borrowers);
   finding.title += "; no thread is using what it lent";
   finding.explanation +=

@@ -24,6 +24,16 @@ TEST(ResourcePool, WithNoHolderTheObjectsHaveLeaked) {
   EXPECT_THAT(examined.first().remedy, HasSubstr("leakDetectionThreshold"));
 }
 
+TEST(ResourcePool, BlamesASecondBorrowUnderTheFirst) {
+  std::vector<FakeThread> threads = hikari_borrowers();
+  add_family(threads, 2,
+             {"web-10", taking(1).in_request({"com.zaxxer.hikari.pool.HikariPool.getConnection",
+                                              "com.shop.Audit.record", "com.shop.Dao.find:5"})});
+  const Examined examined = examine_series(unchanging(threads));
+  EXPECT_THAT(examined.first().title, HasSubstr("2 of them hold one already"));
+  EXPECT_THAT(examined.blamed(), HasSubstr("Audit.record"));
+}
+
 TEST(ResourcePool, HoldersStuckInIoAreTheCause) {
   std::vector<FakeThread> threads = hikari_borrowers();
   add_family(threads, 2, {"web-10", querying});

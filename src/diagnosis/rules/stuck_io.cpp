@@ -29,11 +29,13 @@ Expects expectation_by_name(const Sighting& thread, const Facts& facts) {
 Expects expectation_of(const Sighting& thread, const Facts& facts) {
   if (thread.has(Mark::request)) return Expects::an_answer;
   if (thread.doing() == Doing::reading_file) return Expects::nothing;
+  if (thread.doing() == Doing::awaiting_process) return Expects::unknown;
   if (thread.doing() != Doing::reading || thread.has(Mark::connection)) return Expects::an_answer;
   const Expects by_name =
       has_word(thread.name(), name_hints().long_polls) ? Expects::nothing : expectation_by_name(thread, facts);
   if (thread.has(Mark::streaming)) return std::min(by_name, Expects::unknown);
-  return by_name == Expects::unknown && thread.has(Mark::client_call) ? Expects::an_answer : by_name;
+  if (!thread.has(Mark::client_call)) return by_name;
+  return by_name == Expects::nothing ? Expects::unknown : Expects::an_answer;
 }
 
 // The objects that a thread locks during a call usually belong to that call or its connection.
@@ -53,8 +55,19 @@ struct Blockage {
   bool others_return = false;  // some calls from the same place did return
 };
 
-Blockage examine_calls(const Sightings& callers, const Snapshot& snapshot) {
-  Blockage blockage;
+// The places in the code from which a thread has moved on, or ended, since the dump before.
+HashSet<const Frame*> sites_left(const Moment& moment) {
+  HashSet<const Frame*> sites;
+  if (moment.now.position == 0) return sites;
+  for (const Sighting* before : moment.series.snapshots[moment.now.position - 1].threads) {
+    if (before->activity->is_io() && (before->next == nullptr || before->next->stall().dumps == 1))
+      sites.insert(before->site());
+  }
+  return sites;
+}
+
+Blockage examine_calls(const Sightings& callers, const Snapshot& snapshot, bool others_return) {
+  Blockage blockage{.others_return = others_return};
   for (const Sighting* thread : callers) {
     const Stall stall = thread->stall();
     // Without CPU counters a busy thread can be seen in the same call by chance, so it takes one more dump.
@@ -63,8 +76,6 @@ Blockage examine_calls(const Sightings& callers, const Snapshot& snapshot) {
       const auto behind = snapshot.waits.behind(*thread);
       blockage.victims.insert(blockage.victims.end(), behind.begin(), behind.end());
     }
-    const Sighting* before = thread->previous;
-    blockage.others_return |= before != nullptr && before->site() == thread->site() && stall.dumps == 1;
   }
   return blockage;
 }
@@ -84,8 +95,15 @@ std::optional<Judgement> judge_blockage(const Blockage& blockage, Expects expect
 }
 
 std::string io_remedy(const Sighting& thread) {
+  if (thread.doing() == Doing::awaiting_process)
+    return "Read or redirect the child's output and errors, or it blocks once the pipe is full; and use `waitFor` with "
+           "a timeout.";
+  if (thread.has(Mark::event_loop))
+    return fmt::format("Never block an event loop: hand the call{} to another executor, or use an asynchronous client.",
+                       in_site(thread));
   if (!thread.activity->is_network_io())
-    return "Check the disk or mount behind this file, or that the process at the other end of the pipe is still alive.";
+    return "Check the disk or mount behind this file, or, for a pipe or standard output, that the other end is being "
+           "served.";
   if (thread.doing() == Doing::writing)
     return "The peer has stopped reading. Socket writes have no timeout, so close the socket from a watchdog, or write "
            "without blocking.";
@@ -114,6 +132,11 @@ Finding& add_io_finding(const Sightings& threads, Judgement judgement, const Mom
   finding.blame(thread.frame(thread.activity->caller));
   finding.account_for(threads);
   const std::string pid = pid_of(moment.facts);
+  if (thread.doing() == Doing::awaiting_process) {
+    finding.gaps.push_back(
+        {"What is the child process waiting for?", fmt::format("ps -o pid,etime,wchan:20,comm --ppid {}", pid)});
+    return finding;
+  }
   finding.gaps.push_back(thread.activity->is_network_io()
                              ? Gap{"Which peer does not answer?", fmt::format("ss -tnpio | grep -A1 'pid={},'", pid)}
                              : Gap{"Which file or pipe is it?", fmt::format("ls -l /proc/{}/fd", pid)});
@@ -141,13 +164,19 @@ void report_blockage(const Blockage& blockage, Judgement judgement, const Moment
 void report_full_pool(const Sightings& callers, const Moment& moment, Findings& findings) {
   constexpr size_t worth_noting = 10;
   constexpr size_t worth_alarm = 50;
-  if (callers.size() < worth_noting || !fill_their_pool(callers)) return;
   const Sighting& thread = typical(callers);
+  // A loop's own reads and writes never wait, and have no application frame above them.
+  const bool blocks_loops = thread.has(Mark::event_loop) && thread.has(Mark::request) && thread.activity->application &&
+                            callers.size() > 1 && thread.doing() == Doing::reading;
+  if (!blocks_loops && (callers.size() < worth_noting || !fill_their_pool(callers))) return;
   if (expectation_of(thread, moment.facts) != Expects::an_answer) return;
   const bool has_idle = std::ranges::any_of(moment.now.pool_of(thread),
                                             [](const Sighting* worker) { return worker->doing() == Doing::idle; });
-  const Severity severity = callers.size() >= worth_alarm && !has_idle ? Severity::warning : Severity::info;
-  Finding& finding = add_io_finding(callers, {severity, Confidence::low}, moment, findings);
+  const Severity severity = callers.size() >= worth_alarm && !has_idle && thread.has(Mark::request | Mark::connection)
+                                ? Severity::warning
+                                : Severity::info;
+  Finding& finding =
+      add_io_finding(callers, {blocks_loops ? Severity::warning : severity, Confidence::low}, moment, findings);
   finding.title = fmt::format("{} are {}{}", census(callers), describe(thread.doing()), in_site(thread));
   finding.explanation = "The peer is slow or does not answer; the dumps do not span long enough to show which.";
   finding.gaps.push_back({"Do these calls return?", dump_series_command(moment.facts)});
@@ -161,10 +190,11 @@ void check_stuck_io(const Moment& moment, Findings& findings) {
     // does.
     return thread.activity->is_io() && !thread.has(Mark::pinned);
   });
+  const HashSet<const Frame*> left = sites_left(moment);
   for (const Sightings& callers :
        group_by(in_io, [](const Sighting& thread) { return std::pair(thread.site(), thread.doing()); })) {
     if (!moment.can_show_stall()) report_full_pool(callers, moment, findings);
-    const Blockage blockage = examine_calls(callers, moment.now);
+    const Blockage blockage = examine_calls(callers, moment.now, left.contains(callers.front()->site()));
     if (blockage.stuck.empty()) continue;
     const auto judgement = judge_blockage(blockage, expectation_of(typical(blockage.stuck), moment.facts));
     if (judgement) report_blockage(blockage, *judgement, moment, findings);

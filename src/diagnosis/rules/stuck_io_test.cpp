@@ -41,6 +41,17 @@ TEST(StuckIo, AChunkedResponseMayBeASubscription) {
   EXPECT_THAT(alarms("Http1Codec$FixedLengthSource"), ElementsAre("stuck-io"));
 }
 
+TEST(StuckIo, ThreadsThatEndShowThatTheCallReturns) {
+  const Examined examined = examine_series({.threads_at = [](double uptime) {
+    std::vector<FakeThread> threads;
+    for (auto born = static_cast<int>(uptime) - 15; born < uptime; ++born)
+      threads.push_back(
+          {"session-" + std::to_string(born), reading_socket().from({"com.shop.StockClient.level"}), 1.0 * born});
+    return threads;
+  }});
+  EXPECT_THAT(examined.alarms(), IsEmpty());
+}
+
 TEST(StuckIo, WithoutCpuTimesItIsUnsure) {
   EXPECT_EQ(examine_series(readers("com.shop.StockClient.level", 0, 8)).first().judgement.confidence, Confidence::low);
 }

@@ -75,11 +75,18 @@ std::optional<Judgement> judge_pile(const Accumulation& pile, const Sighting& me
   if (!least || pile.threads.size() < *least) return std::nullopt;
   const bool grows = is_growing(pile);
   const bool is_old = has_grown_for_long(pile);
-  if (grows && is_old) return Judgement{Severity::warning, Confidence::high};
+  // Clients that reconnect after a restart look like a leak of connections for some minutes.
+  const double span =
+      pile.births && !pile.births_are_ids ? pile.births->span_seconds() : pile.seconds_observed.value_or(0);
+  if (member.doing() == Doing::reading && !member.has(Mark::client_call) && span < 10 * seconds_per_minute)
+    return grows ? std::optional(Judgement{}) : std::nullopt;
+  if (grows && is_old)
+    return Judgement{Severity::warning, *least == fewest_leaked ? Confidence::high : Confidence::medium};
   if (grows || is_old)
     return Judgement{Severity::warning, *least == fewest_leaked ? Confidence::medium : Confidence::low};
   if (is_absurdly_large(pile, member)) return Judgement{Severity::warning, Confidence::low};
-  const bool is_suggestive = pile.is_steady() && pile.ended == 0 && pile.owners >= (pile.births_are_ids ? 30 : 10);
+  const bool is_suggestive =
+      !pile.is_one_pool && pile.is_steady() && pile.ended == 0 && pile.owners >= (pile.births_are_ids ? 30 : 10);
   return is_suggestive ? std::optional(Judgement{}) : std::nullopt;
 }
 
@@ -150,7 +157,7 @@ void forecast(const Facts& facts, const Series& series, std::optional<double> ra
   } else if (finding.is_alarm()) {
     finding.gaps.push_back(
         {"How many threads may the process have?",
-         fmt::format("grep -H . /proc/{}/limits /sys/fs/cgroup/pids.max > limits.txt", pid_of(facts))});
+         fmt::format("grep -sH . /proc/{}/limits /sys/fs/cgroup/pids.max > limits.txt", pid_of(facts))});
   }
   if (is_urgent && finding.is_alarm() && finding.judgement.confidence != Confidence::low)
     finding.judgement.severity = Severity::critical;
@@ -160,7 +167,7 @@ Gap origin_gap(const Facts& facts, std::optional<double> rate) {
   constexpr double starts_to_catch = 5;
   const double seconds = rate ? starts_to_catch / *rate : 10 * seconds_per_minute;
   return {"Which code starts these threads?",
-          has_flight_recorder(facts) ? recording_command(facts, "jdk.ThreadStart", seconds)
+          has_flight_recorder(facts) ? recording_command(facts, "jdk.ThreadStart", seconds, 20)
                                      : "jdb -attach DEBUG_PORT  # then: stop in java.lang.Thread.start, and: where"};
 }
 
@@ -173,13 +180,13 @@ void report_leak(const Accumulation& pile, Judgement judgement, const Facts& fac
   const bool has_own_loop = member.activity->caller.has_value();
   Finding& finding = findings.emplace_back();
   finding.judgement = judgement;
+  finding.is_gradual = true;
   finding.subject = member.family.str() + member.function(member.activity->entry).str();
   const std::string place = has_own_loop                    ? " in " + method_of(member.frame(loop))
                             : member.doing() == Doing::idle ? " with nothing to do"
                                                             : "";
-  finding.title =
-      fmt::format("{}{} {}{}", who(pile.threads), place, finding.is_alarm() ? "are leaking" : "may be leaking",
-                  rate ? fmt::format(", at {}", format_rate(*rate)) : "");
+  finding.title = fmt::format("{}{} {}{}", who(pile.threads), place, "are leaking",
+                              rate ? fmt::format(", at {}", format_rate(*rate)) : "");
   finding.explanation = leak_history(pile, member);
   finding.remedy = leak_remedy(pile, member);
   finding.cite(*pile.threads.front(), std::nullopt, "the oldest");
@@ -190,7 +197,7 @@ void report_leak(const Accumulation& pile, Judgement judgement, const Facts& fac
   if (has_own_loop) finding.blame(member.frame(loop));
   if (const std::string pattern = name_pattern(pile.threads); pattern != "*")
     finding.blame(CulpritKind::thread, pattern);
-  finding.account_for(pile.threads);
+
   finding.depend_on(pile.threads);
   finding.gaps.push_back(origin_gap(facts, rate));
   if (!member.thread->is_virtual) forecast(facts, series, rate, pile.threads.size(), finding);

@@ -170,8 +170,11 @@ void describe_impact(const PinImpact& impact, Finding& finding) {
     return;
   }
   const size_t held = std::min(load->carriers, std::max(load->pinned.size(), load->is_full() ? load->carriers : 0));
-  finding.title = held == load->carriers ? fmt::format("all {} are pinned", counted(held, "carrier"))
-                                         : fmt::format("{} of {} are pinned", held, counted(load->carriers, "carrier"));
+  finding.title = held == load->carriers
+                      ? fmt::format("{} pinned", held == 1   ? "the only carrier is"
+                                                 : held == 2 ? "both carriers are"
+                                                             : fmt::format("all {} carriers are", held))
+                      : fmt::format("{} of {} are pinned", held, counted(load->carriers, "carrier"));
   finding.explanation =
       "A pinned virtual thread keeps its carrier while it waits, and no other virtual thread can run there.";
   if (load->unstarted > 0)

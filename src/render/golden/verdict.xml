@@ -15,7 +15,7 @@ help: Check the peer, and give the call in `RatesClient.fetch` a timeout (`Socke
     </testcase>
     <testcase classname="threads.txt" name="hot-loop" />
     <testcase classname="threads.txt" name="lock-convoy">
-      <failure type="critical" message="all 12 `web-*` threads wait for the `Account`, which `refresher` holds while waiting for the network in `RatesClient.fetch`">effect: all 12 `web-*` threads wait for the `Account`, which `refresher` holds while waiting for the network in `RatesClient.fetch` (critical, high confidence)
+      <failure type="critical" message="all 12 `web-*` threads wait for the `Account` lock, which `refresher` holds while waiting for the network in `RatesClient.fetch`">effect: all 12 `web-*` threads wait for the `Account` lock, which `refresher` holds while waiting for the network in `RatesClient.fetch` (critical, high confidence)
 The queue has not moved for 10 s.
 threads.txt:164  at sun.nio.ch.NioSocketImpl.read(NioSocketImpl.java:1)  the holder is waiting for the network
 threads.txt:166  at com.shop.RatesClient.fetch(RatesClient.java:22)  called from here
