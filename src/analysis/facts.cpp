@@ -43,7 +43,7 @@ auto worth_as_witness(const Dumps& dumps) {
 
 }  // namespace
 
-Facts::Facts(const Process& process, Dictionary& dictionary) : process_(process), os_(process) {
+Facts::Facts(const Process& process, Dictionary& dictionary) : process_(process), os_(process), memory_(process) {
   Dumps dumps = process.dumps;
   if (dumps.empty()) {
     for (const OsSample* sample : process.os_samples) {

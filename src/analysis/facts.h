@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "analysis/memory_facts.h"
 #include "analysis/series.h"
 
 namespace culprit {
@@ -15,6 +16,7 @@ class Facts {
 
   [[nodiscard]] const Process& process() const { return process_; }
   [[nodiscard]] const OsFacts& os() const { return os_; }
+  [[nodiscard]] const MemoryFacts& memory() const { return memory_; }
   // The primary series comes first. There is none when the evidence lists no threads.
   [[nodiscard]] const std::deque<Series>& series() const { return series_; }
   [[nodiscard]] const Series* primary() const { return series_.empty() ? nullptr : &series_.front(); }
@@ -26,6 +28,7 @@ class Facts {
  private:
   const Process& process_;
   OsFacts os_;
+  MemoryFacts memory_;
   std::unique_ptr<Activities> activities_ = std::make_unique<Activities>();
   std::deque<ThreadDump> task_lists_;
   std::deque<Series> series_;

@@ -38,14 +38,6 @@ const KnownLibrary* library_at_start(std::string_view class_name) {
   return nullptr;
 }
 
-const KnownLibrary* library_of(std::string_view class_name) {
-  if (const KnownLibrary* library = library_at_start(class_name)) return library;
-  for (const std::string_view relocation : {"shaded.", "shade.", "repackaged.", "thirdparty."}) {
-    if (const KnownLibrary* library = library_at_start(after(class_name, relocation))) return library;
-  }
-  return nullptr;
-}
-
 const KnownFrame* row_for(std::string_view member, std::string_view class_name) {
   const auto* rows = find_in(knowledge().members, member);
   if (rows == nullptr) return nullptr;
@@ -55,6 +47,14 @@ const KnownFrame* row_for(std::string_view member, std::string_view class_name) 
 }
 
 }  // namespace
+
+const KnownLibrary* library_of(std::string_view class_name) {
+  if (const KnownLibrary* library = library_at_start(class_name)) return library;
+  for (const std::string_view relocation : {"shaded.", "shade.", "repackaged.", "thirdparty."}) {
+    if (const KnownLibrary* library = library_at_start(after(class_name, relocation))) return library;
+  }
+  return nullptr;
+}
 
 FrameFacts look_up(const Frame& frame) {
   const std::string_view class_name = frame.class_name();

@@ -96,6 +96,9 @@ bool has_word(std::string_view name, std::string_view words);
 // Whether the thread with this name does the collector's work.
 bool is_gc_thread(std::string_view name);
 
+// None for a class of the application.
+const KnownLibrary* library_of(std::string_view class_name);
+
 struct FrameFacts {
   const KnownLibrary* library = nullptr;  // none for the application's own code
   Doing doing = Doing::unknown;

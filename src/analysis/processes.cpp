@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/dump_order.h"
+#include "analysis/gc_runs.h"
 #include "analysis/same_process.h"
 #include "base/scan.h"
 
@@ -78,6 +79,40 @@ class ProcessSorter {
     }
   }
 
+  // Called for the latest run first, which is the one that undated evidence most likely belongs to.
+  void add(const GcRun& run) {
+    std::vector<size_t> candidates = neighbours_of(run.origin());
+    std::erase_if(candidates, [&](size_t index) {
+      const Process& process = processes_[index];
+      return !process.gc_logs.empty() || (!run.origin().writer.empty() && process.origin.writer != run.origin().writer);
+    });
+    const std::optional<size_t> owner = choose_by_start(candidates, run.start_time());
+    Process& process = processes_[owner ? *owner : open_process(run.origin())];
+    process.gc_logs = run.logs;
+    process.start_time = run.start_time();
+    for (const GcLog* log : run.logs) process.runtime = process.runtime.java_release ? process.runtime : log->runtime;
+  }
+
+  void add(const VmReport& report) {
+    std::vector<size_t> candidates = neighbours_of(report.origin);
+    std::erase_if(candidates, [&](size_t index) {
+      return report.pid && processes_[index].pid && processes_[index].pid != report.pid;
+    });
+    const auto same_pid = std::ranges::find_if(
+        candidates, [&](size_t index) { return report.pid && processes_[index].pid == report.pid; });
+    std::optional<size_t> owner =
+        same_pid != candidates.end() ? *same_pid : choose_by_start(candidates, report.start_time);
+    // Of several runs that a log shows, the latest was opened first.
+    const auto has_dumps = [&](size_t index) { return !processes_[index].dumps.empty(); };
+    if (!owner && !report.start_time && !candidates.empty() && std::ranges::count_if(candidates, has_dumps) <= 1)
+      owner = candidates.front();
+    Process& process = processes_[owner ? *owner : open_process(report.origin)];
+    process.vm_reports.push_back(&report);
+    if (!process.pid) process.pid = report.pid;
+    if (!process.start_time) process.start_time = report.start_time;
+    if (!process.runtime.java_release) process.runtime = report.runtime;
+  }
+
   void add_gauges(const OsSample& sample) {
     std::vector<size_t> owners = sole_neighbour(sample);
     if (owners.empty() && sample.pid) {
@@ -94,6 +129,11 @@ class ProcessSorter {
       set_copies_aside(process);
       for (const OsSample* sample : process.os_samples) process.pid = process.pid ? process.pid : sample->pid;
     }
+    const auto first_line = [](const Process& process) {
+      return process.dumps.empty() ? (process.gc_logs.empty() ? 0 : process.gc_logs.front()->line)
+                                   : process.dumps.front()->line;
+    };
+    std::ranges::stable_sort(processes_, {}, first_line);
     std::ranges::stable_sort(processes_, naturally_less,
                              [](const Process& process) { return process.origin.path.view(); });
     return std::move(processes_);
@@ -123,6 +163,20 @@ class ProcessSorter {
   void note_native_id(uint32_t id, size_t index) {
     std::vector<size_t>& owners = by_native_id_[id];
     if (std::ranges::find(owners, index) == owners.end()) owners.push_back(index);
+  }
+
+  // The candidate that started at this time or, where times are missing, the only one.
+  [[nodiscard]] std::optional<size_t> choose_by_start(const std::vector<size_t>& candidates,
+                                                      std::optional<Timestamp> start) const {
+    // A dump's time is taken before it waits for its safepoint, and its ages after.
+    constexpr double tolerance_seconds = 15;
+    std::optional<std::pair<double, size_t>> best;
+    for (const size_t index : candidates) {
+      const auto mismatch = start ? start_mismatch(*start, processes_[index]) : std::nullopt;
+      if (!mismatch && candidates.size() == 1) return index;
+      if (mismatch && *mismatch <= tolerance_seconds && (!best || *mismatch < best->first)) best = {*mismatch, index};
+    }
+    return best ? std::optional(best->second) : std::nullopt;
   }
 
   // The processes seen in the same folder, or else the only one there is.
@@ -184,6 +238,9 @@ std::vector<Process> separate_processes(const Incident& incident) {
   for_each(&FileEvidence::os_samples, [&](const OsSample& sample) {
     if (!sample.tasks.empty()) sorter.add_tasks(sample);
   });
+  const std::vector<GcRun> runs = gc_runs_of(incident);
+  for (auto run = runs.rbegin(); run != runs.rend(); ++run) sorter.add(*run);
+  for_each(&FileEvidence::vm_reports, [&](const VmReport& report) { sorter.add(report); });
   for_each(&FileEvidence::pin_traces, [&](const PinTrace& trace) { sorter.add(trace); });
   for_each(&FileEvidence::os_samples, [&](const OsSample& sample) {
     if (sample.tasks.empty()) sorter.add_gauges(sample);

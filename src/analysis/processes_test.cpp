@@ -33,7 +33,8 @@ TEST(Processes, ThreeRunsOfGrowingSizeAreNoTrend) {
 
 TEST(Processes, OneRunIsOrderedByTimeAcrossFolders) {
   const FakeJvm jvm = with_timers(3, 1);
-  const Examined examined({{"a/threads", jvm.dump(90)}, {"b/threads", jvm.dump(60)}}, ThreadQuery{.tables = {"dumps"}});
+  const Examined examined({{"a/threads", jvm.dump(90)}, {"b/threads", jvm.dump(60)}},
+                          ThreadQuery{.choice = {{"dumps"}}});
   ASSERT_THAT(examined.report.processes, SizeIs(1));
   EXPECT_EQ(examined.report.processes[0].tables.at(0).rows.at(0).at(1), Cell("b/threads"));
 }

@@ -70,6 +70,17 @@ double distance_from_pid(const ThreadDump& dump, uint32_t pid) {
 
 }  // namespace
 
+std::optional<double> start_mismatch(Timestamp start, const Process& process) {
+  if (process.start_time) return std::abs(start.seconds - process.start_time->seconds);
+  for (const ThreadDump* dump : process.dumps) {
+    // A dump has local time, and zones differ by whole quarter hours.
+    if (dump->time && dump->uptime_seconds)
+      return std::abs(
+          std::remainder(dump->time->seconds - *dump->uptime_seconds - start.seconds, 15 * seconds_per_minute));
+  }
+  return std::nullopt;
+}
+
 std::optional<double> fit_of(const ThreadDump& dump, const Process& process) {
   if (process.dumps.empty() || contradicts(dump, process)) return std::nullopt;
   constexpr double most_disagreement = 0.2;

@@ -8,7 +8,7 @@
 #include "base/wording.h"
 #include "formats/read_evidence.h"
 #include "input/files.h"
-#include "view/build_report.h"
+#include "view/baseline.h"
 
 namespace culprit {
 namespace {
@@ -40,13 +40,23 @@ Incident load_incident(const std::vector<std::string>& paths, size_t jobs, Progr
 
 Report investigate(const Incident& incident, const Request& request) {
   const std::vector<Process> processes = separate_processes(incident);
-  if (request.tables && request.tables->dump) check_dump_number(processes, *request.tables->dump);
+  if (request.details.threads && request.details.threads->dump)
+    check_dump_number(processes, *request.details.threads->dump);
   std::vector<ProcessOutcome> outcomes(processes.size());
   parallel_for(processes.size(), request.jobs, [&](size_t index) {
     const Facts facts(processes[index], *incident.dictionary);
-    outcomes[index] = summarise_process(facts, diagnose(facts), request.tables);
+    outcomes[index] = summarise_process(facts, diagnose(facts), request.details);
   });
   return build_report(incident, std::move(outcomes));
+}
+
+Report compare(const Incident& incident, const Incident& baseline, Request request) {
+  Details& details = request.details;
+  const size_t most_rows =
+      std::exchange((details.gc ? details.gc->choice : details.threads.value().choice).most_rows, 0);
+  Report report = investigate(incident, request);
+  compare_with_baseline(report, investigate(baseline, request), most_rows);
+  return report;
 }
 
 }  // namespace culprit

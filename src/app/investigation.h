@@ -6,14 +6,13 @@
 
 #include "base/progress.h"
 #include "model/incident.h"
-#include "view/report.h"
-#include "view/thread_tables.h"
+#include "view/build_report.h"
 
 namespace culprit {
 
 struct Request {
-  size_t jobs = 0;                    // 0 for one per core
-  std::optional<ThreadQuery> tables;  // the detail tables to add to the report
+  size_t jobs = 0;  // 0 for one per core
+  Details details;
 };
 
 // Reads files, folders, archives and `-`. Throws UsageError for a path that does not exist.
@@ -21,5 +20,8 @@ Incident load_incident(const std::vector<std::string>& paths, size_t jobs, Progr
 
 // Diagnoses each process of the incident, which must outlive the report.
 Report investigate(const Incident& incident, const Request& request);
+
+// The same, with the detail tables set against those of another incident.
+Report compare(const Incident& incident, const Incident& baseline, Request request);
 
 }  // namespace culprit

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <chrono>
 #include <cmath>
 #include <ctime>
 
@@ -15,8 +16,8 @@ int two_digits(std::string_view text, size_t at) { return (text[at] - '0') * 10 
 
 std::optional<double> midnight_of(int year, int month, int day) {
   if (month < 1 || month > 12 || day < 1 || day > 31) return std::nullopt;
-  std::tm date{.tm_mday = day, .tm_mon = month - 1, .tm_year = year - 1900};
-  return static_cast<double>(timegm(&date));
+  const std::chrono::sys_days date = std::chrono::year(year) / month / day;
+  return static_cast<double>(date.time_since_epoch().count()) * seconds_per_day;
 }
 
 // Seconds east of UTC.

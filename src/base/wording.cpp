@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/scan.h"
@@ -42,6 +43,7 @@ std::string counted(size_t count, std::string_view noun) {
 }
 
 std::string format_duration(double seconds) {
+  if (seconds > 0 && seconds < 1e-4) return rounded(seconds * 1e6) + " us";
   if (seconds < 1) return rounded(seconds * 1000) + " ms";
   if (seconds < 2 * seconds_per_minute) return rounded(seconds) + " s";
   if (seconds < 2 * seconds_per_hour) return rounded(seconds / seconds_per_minute) + " min";
@@ -56,7 +58,25 @@ std::string format_rate(double per_second) {
   return rounded(per_second * seconds_per_day) + " a day";
 }
 
-std::string format_share(double share) { return rounded(share * 100) + "%"; }
+std::string format_bytes(double bytes) {
+  constexpr auto units = std::to_array<std::string_view>({"bytes", "KiB", "MiB", "GiB", "TiB"});
+  size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return fmt::format("{} {}", rounded(bytes), units.at(unit));
+}
+
+std::string format_byte_rate(double per_second) {
+  constexpr double mebibyte = 1 << 20;
+  if (per_second >= mebibyte) return format_bytes(per_second) + " a second";
+  if (per_second * seconds_per_minute >= mebibyte) return format_bytes(per_second * seconds_per_minute) + " a minute";
+  return per_second * seconds_per_hour >= mebibyte ? format_bytes(per_second * seconds_per_hour) + " an hour"
+                                                   : format_bytes(per_second * seconds_per_day) + " a day";
+}
+
+std::string format_share(double share) {
+  // Near the whole, the difference is what matters.
+  return share > 0.99 && share < 0.99995 ? fmt::format("{:.2f}%", share * 100) : rounded(share * 100) + "%";
+}
 
 std::string code(std::string_view name) {
   constexpr size_t longest_name = 100;

@@ -20,6 +20,10 @@ inline std::string_view agree(size_t count, std::string_view one, std::string_vi
 std::string format_duration(double seconds);
 // In the shortest unit that gives at least one event: `8.5 a second`, `50 a day`.
 std::string format_rate(double per_second);
+// `512 KiB`, `1.5 GiB`
+std::string format_bytes(double bytes);
+// `12 MiB a second`, `300 MiB a day`
+std::string format_byte_rate(double per_second);
 // `98%` for 0.98
 std::string format_share(double share);
 

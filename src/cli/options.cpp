@@ -46,8 +46,30 @@ void add_report_options(CLI::App& app, Options& options, std::optional<OutputFor
       ->type_name("N");
 }
 
+CLI::Validator at_least(int least) { return CLI::Range(least, INT_MAX).description(""); }
+
+void add_table_options(CLI::App& app, TableChoice& choice, const std::vector<std::string>& keys, Options& options) {
+  app.add_option("--show", choice.keys, "Only these tables")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(keys))
+      ->type_name("LIST");
+  app.add_option("--limit", choice.most_rows, "Rows in each table; 10 by default, 0 for all")
+      ->check(at_least(0))
+      ->type_name("N");
+  app.add_option("--baseline", options.baseline_paths, "Show what has changed since this evidence")
+      ->allow_extra_args(false)
+      ->type_name("PATH");
+}
+
+void add_gc_options(CLI::App& app, GcQuery& query) {
+  CLI::Option* from =
+      app.add_option("--from", query.from, "Start at this uptime (90s, 10m, 2h) or date and time")->type_name("TIME");
+  app.add_option("--to", query.to, "End there")->type_name("TIME");
+  app.add_option("--last", query.last, "Only this long before the end")->type_name("SPAN")->excludes(from);
+}
+
 void add_thread_options(CLI::App& app, ThreadQuery& query) {
-  const auto at_least = [](int least) { return CLI::Range(least, INT_MAX).description(""); };
   app.add_option("--name", query.name_pattern, "Only threads whose name matches")->type_name("REGEX");
   app.add_option("--frame", query.frame_pattern, "Only threads with a frame that matches")->type_name("REGEX");
   app.add_option("--state", query.states, "Only threads in these states, such as blocked,waiting")
@@ -58,14 +80,6 @@ void add_thread_options(CLI::App& app, ThreadQuery& query) {
   app.add_option_function<size_t>(
          "--dump", [&](size_t number) { query.dump = number; }, "Show this dump, counted from 1, instead of the latest")
       ->check(at_least(1))
-      ->type_name("N");
-  app.add_option("--show", query.tables, "Only these tables")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember(thread_table_keys()))
-      ->type_name("LIST");
-  app.add_option("--limit", query.most_rows, "Rows in each table; 10 by default, 0 for all")
-      ->check(at_least(0))
       ->type_name("N");
   app.add_flag("--full-stacks", query.has_full_stacks, "Do not fold JDK and library frames");
 }
@@ -83,7 +97,7 @@ OutputFormat format_by_extension(std::string_view path) {
 std::variant<Options, std::string> parse_arguments(std::vector<std::string> arguments) {
   Options options;
   std::optional<OutputFormat> format;
-  CLI::App app("Names the root cause of a sick JVM from its thread dumps.", "culprit");
+  CLI::App app("Names the root cause of a sick JVM from its thread dumps, GC logs and counters.", "culprit");
   app.set_version_flag("--version", "culprit " CULPRIT_VERSION);
   app.require_subcommand(1);
   app.footer(
@@ -93,13 +107,18 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   CLI::App& threads =
       *app.add_subcommand("threads", "Show states, families, locks, CPU and stacks, and how they change");
   add_report_options(threads, options, format);
-  add_thread_options(threads, options.query);
+  add_thread_options(threads, options.thread_query);
+  add_table_options(threads, options.thread_query.choice, thread_table_keys(), options);
+  CLI::App& gc = *app.add_subcommand("gc", "Show the key figures, charts, causes and worst pauses of a GC log");
+  add_report_options(gc, options, format);
+  add_gc_options(gc, options.gc_query);
+  add_table_options(gc, options.gc_query.choice, gc_table_keys(), options);
   CLI::App& explain = *app.add_subcommand("explain", "Print a rule's page, or list the rules");
   explain.add_option("RULE", options.rule, "A rule's id, such as thread-leak")->type_name("");
 
   if (arguments.empty()) throw UsageError("name the files or folder to diagnose; `culprit --help` says more");
   if (arguments == std::vector<std::string>{"help"}) arguments = {"--help"};
-  if (!is_one_of(arguments.front(), {"diagnose", "threads", "explain", "-h", "--help", "--version"}))
+  if (!is_one_of(arguments.front(), {"diagnose", "threads", "gc", "explain", "-h", "--help", "--version"}))
     arguments.insert(arguments.begin(), "diagnose");
   // A folder may well be called `threads`, so only the first word can be a command.
   for (CLI::App* command : app.get_subcommands({}))
@@ -114,10 +133,13 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
-  options.command = threads.parsed() ? Command::threads : explain.parsed() ? Command::explain : Command::diagnose;
+  if (threads.parsed()) options.command = Command::threads;
+  if (gc.parsed()) options.command = Command::gc;
+  if (explain.parsed()) options.command = Command::explain;
   if (options.output_path == "-") options.output_path.clear();
   options.format = format ? *format : format_by_extension(options.output_path);
-  check_query(options.query);
+  check_query(options.thread_query);
+  check_query(options.gc_query);
   return options;
 }
 

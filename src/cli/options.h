@@ -6,11 +6,12 @@
 #include <vector>
 
 #include "render/render.h"
+#include "view/gc_tables.h"
 #include "view/thread_tables.h"
 
 namespace culprit {
 
-enum class Command : uint8_t { diagnose, threads, explain };
+enum class Command : uint8_t { diagnose, threads, gc, explain };
 enum class ColorChoice : uint8_t { automatic, always, never };
 
 struct Options {
@@ -23,7 +24,9 @@ struct Options {
   ColorChoice color = ColorChoice::automatic;
   bool is_quiet = false;
   size_t jobs = 0;
-  ThreadQuery query;
+  ThreadQuery thread_query;
+  GcQuery gc_query;
+  std::vector<std::string> baseline_paths;
 };
 
 // The options, or the text that `--help` or `--version` asks for. Throws UsageError.

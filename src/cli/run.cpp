@@ -25,9 +25,9 @@ std::string_view environment(const char* name) {
 
 RenderOptions render_options(const Options& options) {
   RenderOptions rendering{.format = options.format, .failing_severity = options.fail_on.value_or(Severity::warning)};
-  rendering.focus = options.command == Command::threads ? Focus::tables
-                    : options.is_quiet                  ? Focus::headlines
-                                                        : Focus::verdict;
+  rendering.focus = options.command != Command::diagnose ? Focus::tables
+                    : options.is_quiet                   ? Focus::headlines
+                                                         : Focus::verdict;
   const bool is_terminal = options.output_path.empty() && isatty(STDOUT_FILENO) != 0;
   const bool likes_color = is_terminal && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
   rendering.has_color = options.color == ColorChoice::automatic ? likes_color : options.color == ColorChoice::always;
@@ -53,15 +53,26 @@ void protect_inputs(const Options& options, const Incident& incident) {
   }
 }
 
+// The JSON of a verdict holds every table.
+Details details_for(const Options& options) {
+  const bool wants_all = options.command == Command::diagnose && options.format == OutputFormat::json;
+  Details details;
+  if (wants_all || options.command == Command::threads) details.threads = options.thread_query;
+  if (wants_all || options.command == Command::gc) details.gc = options.gc_query;
+  return details;
+}
+
 ExitStatus run_investigation(const Options& options) {
   const bool is_typed_in = options.paths.front() == "-" && isatty(STDIN_FILENO) != 0;
   Progress progress;
   std::optional<ProgressLine> progress_line(std::in_place, progress, !options.is_quiet && !is_typed_in);
   const Incident incident = load_incident(options.paths, options.jobs, progress);
   if (!options.output_path.empty()) protect_inputs(options, incident);
-  const bool needs_tables = options.command == Command::threads || options.format == OutputFormat::json;
+  const Request request{options.jobs, details_for(options)};
+  const Incident baseline = load_incident(options.baseline_paths, options.jobs, progress);
+  if (!options.output_path.empty()) protect_inputs(options, baseline);
   const Report report =
-      investigate(incident, {options.jobs, needs_tables ? std::optional(options.query) : std::nullopt});
+      options.baseline_paths.empty() ? investigate(incident, request) : compare(incident, baseline, request);
   progress_line.reset();
   if (!report.has_evidence()) {
     std::fputs(render_refusal(report).c_str(), stderr);

@@ -52,7 +52,7 @@ TEST_F(CommandLine, ExitStatusesFollowTheManual) {
     EXPECT_TRUE(output.starts_with("culprit: ")) << output;
   }
   EXPECT_EQ(shell("culprit notes.txt"), 3);
-  EXPECT_THAT(output, HasSubstr("notes.txt: looks like text that holds no thread dump"));
+  EXPECT_THAT(output, HasSubstr("notes.txt: looks like text that holds no evidence"));
 }
 
 TEST_F(CommandLine, ReadsStandardInputAndPrintsHeadlinesWhenQuiet) {

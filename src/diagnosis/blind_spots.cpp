@@ -14,20 +14,9 @@ std::optional<Gap> busy_collector(const Snapshot& last, const Facts& facts) {
   for (const Sighting* thread : last.threads)
     cores += is_gc_thread(thread->name()) ? thread->cpu_share().value_or(0) : 0;
   constexpr double busy_cores = 0.5;
-  if (cores < busy_cores) return std::nullopt;
+  if (cores < busy_cores || !facts.memory().timeline.events.empty()) return std::nullopt;
   return Gap{fmt::format("The collector's threads use {} of a core. Is the heap full?", format_share(cores)),
-             fmt::format("jstat -gcutil {} 1s 10", pid_of(facts))};
-}
-
-std::optional<Gap> blocked_finalizer(const Snapshot& last, const Facts& facts) {
-  const auto is_held_up = [](const Sighting* thread) {
-    return thread->name() == "Finalizer" && thread->activity->caller && thread->doing() != Doing::running;
-  };
-  const auto found = std::ranges::find_if(last.threads, is_held_up);
-  if (found == last.threads.end()) return std::nullopt;
-  return Gap{fmt::format("The `Finalizer` thread is {} in {}. Are objects piling up behind it?",
-                         describe((*found)->doing()), code((*found)->site()->short_name())),
-             fmt::format("jcmd {} GC.finalizer_info", pid_of(facts))};
+             fmt::format("jstat -gcutil -t {} 1s 10 > jstat.txt", pid_of(facts))};
 }
 
 std::optional<Gap> hidden_virtual_threads(const Snapshot& last, const Facts& facts) {
@@ -55,10 +44,14 @@ std::optional<Gap> unjoined_tasks(const Snapshot& last, const Facts& facts) {
 
 std::vector<Gap> blind_spots_of(const Facts& facts) {
   const Series* series = facts.primary();
-  if (series == nullptr || !series->traits().has_stacks)
+  if (series == nullptr || !series->traits().has_stacks) {
+    const bool has_died = std::ranges::any_of(
+        facts.process().vm_reports, [](const VmReport* report) { return report->kind == EvidenceKind::crash_log; });
+    if (has_died) return {};
     return {{"What are the threads doing? There is no thread dump.", dump_series_command(facts)}};
+  }
   std::vector<Gap> gaps;
-  for (const auto find : {busy_collector, blocked_finalizer, hidden_virtual_threads, unjoined_tasks}) {
+  for (const auto find : {busy_collector, hidden_virtual_threads, unjoined_tasks}) {
     if (auto gap = find(series->last(), facts)) gaps.push_back(std::move(*gap));
   }
   if (!Moment{facts, *series, series->last()}.can_show_stall()) {

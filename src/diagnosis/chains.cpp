@@ -29,6 +29,23 @@ std::optional<size_t> best_cause(const Findings& findings, size_t effect,
   return best->first;
 }
 
+std::optional<size_t> cause_of_condition(const Findings& findings, size_t effect) {
+  for (const Condition condition : findings[effect].follows) {
+    for (size_t cause = 0; cause < findings.size(); ++cause) {
+      if (findings[cause].brings == condition && findings[cause].is_alarm() && root_position(findings, cause) != effect)
+        return cause;
+    }
+  }
+  return std::nullopt;
+}
+
+void settle_advice(Finding& finding) {
+  if (!finding.caused_by && finding.root_culprit) finding.blame(finding.root_culprit->kind, finding.root_culprit->name);
+  if (!finding.caused_by || finding.remedy_as_effect.empty()) return;
+  finding.remedy = finding.remedy_as_effect;
+  finding.gaps.clear();
+}
+
 void link_findings(Findings& findings) {
   HashMap<ThreadKey, std::vector<size_t>> explainers;
   for (size_t position = 0; position < findings.size(); ++position) {
@@ -36,7 +53,9 @@ void link_findings(Findings& findings) {
   }
   std::vector<size_t> chain_sizes(findings.size(), 1);
   for (size_t effect = 0; effect < findings.size(); ++effect) {
-    const auto cause = findings[effect].is_alarm() ? best_cause(findings, effect, explainers) : std::nullopt;
+    if (!findings[effect].is_alarm()) continue;
+    auto cause = best_cause(findings, effect, explainers);
+    if (!cause) cause = cause_of_condition(findings, effect);
     if (!cause || chain_sizes[root_position(findings, *cause)] + chain_sizes[effect] > longest_chain) continue;
     if (findings[effect].is_gradual && !findings[*cause].is_alarm()) continue;
     chain_sizes[root_position(findings, *cause)] += chain_sizes[effect];
@@ -51,6 +70,7 @@ void link_findings(Findings& findings) {
 
 struct ChainWeight {
   Severity severity = Severity::info;
+  bool is_specific = false;
   Confidence confidence = Confidence::low;
   size_t threads = 0;  // that are held up
 
@@ -61,13 +81,15 @@ struct ChainWeight {
 
 void link_and_rank(Findings& findings) {
   link_findings(findings);
+  std::ranges::for_each(findings, settle_advice);
   std::vector<ChainWeight> weights(findings.size());
   std::vector<size_t> steps(findings.size());
   for (size_t position = 0; position < findings.size(); ++position) {
     const Finding& finding = findings[position];
     ChainWeight& weight = weights[root_position(findings, position)];
     const Judgement strongest = std::max(Judgement{weight.severity, weight.confidence}, finding.judgement);
-    weight = {strongest.severity, strongest.confidence, weight.threads + finding.explains.size()};
+    weight = {strongest.severity, weight.is_specific || !finding.is_background, strongest.confidence,
+              weight.threads + finding.explains.size()};
     for (auto cause = finding.caused_by; cause; cause = findings[*cause].caused_by) ++steps[position];
   }
   std::vector<size_t> order(findings.size());

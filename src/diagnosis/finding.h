@@ -46,11 +46,15 @@ struct Gap {
   bool operator==(const Gap&) const = default;
 };
 
+// A state of the whole process that one fault brings about and another follows from.
+enum class Condition : uint8_t { none, heap_filling, heap_full, humongous_churn, metaspace_filling, threads_piling_up };
+
 // Its texts mark names with `code()`.
 struct Finding {
   std::string_view rule;
   Judgement judgement;
-  bool is_gradual = false;  // no harm is done yet, so it cannot show that a doubtful cause is real
+  bool is_gradual = false;     // no harm is done yet, so it cannot show that a doubtful cause is real
+  bool is_background = false;  // it slows everything down, so any other alarm as severe says more
   std::string title;
   std::string explanation;
   std::vector<std::string> effects;  // what follows from it, where that is no finding of its own
@@ -66,6 +70,12 @@ struct Finding {
   // another that accounts for the threads it depends on.
   std::vector<ThreadKey> explains;
   std::vector<ThreadKey> depends_on;
+  // The same for the process as a whole. Of the conditions that it can follow from, the nearest comes first.
+  Condition brings = Condition::none;
+  std::vector<Condition> follows;
+  // What to advise once it turns out to have a cause, and what to blame only if it has none.
+  std::string remedy_as_effect;
+  std::optional<Culprit> root_culprit;
   std::optional<size_t> caused_by;  // a position among the findings of the same process
 
   [[nodiscard]] bool is_alarm() const { return judgement.severity != Severity::info; }

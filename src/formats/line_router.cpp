@@ -4,12 +4,20 @@
 #include <map>
 
 #include "base/scan.h"
+#include "formats/class_counts/class_counts.h"
+#include "formats/crash_log/crash_log.h"
 #include "formats/hot_threads/hot_threads.h"
 #include "formats/javacore/javacore.h"
+#include "formats/jstat/jstat.h"
+#include "formats/legacy_gc/legacy_gc.h"
+#include "formats/openj9_gc/openj9_gc.h"
 #include "formats/pinned_trace/pinned_trace.h"
 #include "formats/proc/proc_files.h"
 #include "formats/task_table/task_table.h"
 #include "formats/thread_text/thread_text.h"
+#include "formats/unified_gc/unified_gc.h"
+#include "formats/vm_errors/vm_errors.h"
+#include "formats/vm_info/vm_info.h"
 #include "input/envelope.h"
 #include "input/line_prefix.h"
 
@@ -21,7 +29,9 @@ class Channel {
  public:
   explicit Channel(const ReadContext& context) : context_(context) {
     for (const auto make : {make_thread_text_reader, make_javacore_reader, make_hot_threads_reader,
-                            make_pinned_trace_reader, make_task_table_reader, make_proc_reader}) {
+                            make_pinned_trace_reader, make_unified_gc_reader, make_legacy_gc_reader,
+                            make_openj9_gc_reader, make_jstat_reader, make_class_counts_reader, make_vm_info_reader,
+                            make_crash_log_reader, make_vm_errors_reader, make_task_table_reader, make_proc_reader}) {
       readers_.push_back(make(context_));
     }
   }

@@ -18,7 +18,6 @@ struct Telltale {
 constexpr auto binary_magics = std::to_array<Telltale>({
     {"JAVA PROFILE 1.0", "a heap dump, which this version does not read"},
     {"FLR\0"sv, "a Flight Recorder file, which this version does not read"},
-    {"\xCA\xFE\xC0\xC0", "JVM performance counters, which this version does not read"},
     {"\xCA\xFE\xBA\xBE", "a Java class file"},
     {"\177ELF", "an ELF program or core file"},
     {"\x89PNG", "a PNG image"},
@@ -30,22 +29,14 @@ constexpr auto binary_magics = std::to_array<Telltale>({
     {"\x04\x22\x4D\x18", "LZ4 data; unpack it first"},
 });
 
-constexpr std::string_view gc_log = "a GC or safepoint log, which this version does not read";
-
 constexpr auto text_telltales = std::to_array<Telltale>({
-    {"#instances", "a class histogram, which this version does not read"},
-    {"][gc", gc_log},
-    {"[GC ", gc_log},
-    {"[Full GC", gc_log},
-    {"<verbosegc", gc_log},
-    {"application threads were stopped", gc_log},
-    {"vmop ", gc_log},
+    {"][gc", "a GC log with no collection in it"},
+    {"<verbosegc", "an IBM GC log that is empty or from before Java 6 R2.6"},
     {"goroutine ", "Go runtime output, which this version does not read"},
-    {"A fatal error has been detected by the Java", "a JVM crash log, which this version does not read"},
     {"AttachNotSupportedException", "the error of a failed attach; `kill -3` dumps to the JVM's own output"},
     {"Unable to open socket file", "the error of a failed attach; `kill -3` dumps to the JVM's own output"},
     {"<html", "an HTML page"},
-    {"\tat ", "a log with exception traces but no thread dump"},
+    {"\tat ", "a log with exception traces but no evidence"},
 });
 
 bool is_control_byte(char byte) { return static_cast<unsigned char>(byte) < ' ' && !is_space(byte) && byte != '\x1b'; }
@@ -68,7 +59,7 @@ OtherFile describe_other_file(std::string_view head) {
     if (contains(head, telltale.bytes)) return {telltale.description, true};
   }
   const bool is_json = trim(head).starts_with('{') || trim(head).starts_with("[{");
-  return {is_json ? "JSON that holds no thread dump" : "text that holds no thread dump", true};
+  return {is_json ? "JSON that holds no evidence" : "text that holds no evidence", true};
 }
 
 }  // namespace culprit

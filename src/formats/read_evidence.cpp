@@ -5,6 +5,7 @@
 #include "base/scan.h"
 #include "formats/line_router.h"
 #include "formats/other_files.h"
+#include "formats/perf_data/perf_data.h"
 #include "formats/thread_json/thread_json.h"
 #include "input/encoding.h"
 #include "input/limits.h"
@@ -31,7 +32,9 @@ void read_contents(Source& source, const ReadContext& context) {
   const std::string_view head = source.peek(head_bytes);
   const OtherFile other = had_zeros && head.empty() ? OtherFile{"nothing but zeros"} : describe_other_file(head);
   context.file.looks_like = other.description;
-  if (other.is_text) {
+  if (is_perf_data(head)) {
+    read_perf_data(source, context);
+  } else if (other.is_text) {
     is_thread_json(head) ? read_thread_json(source, context) : route_lines(source, context);
   }
   if (!source.error().empty()) context.file.problems.push_back({std::nullopt, source.error()});
@@ -44,6 +47,11 @@ FileEvidence read_plain_file(const std::string& path, Source& source, Dictionary
   std::optional<Source> decoded = decode_by_mark(source);
   read_contents(decoded ? *decoded : source, context);
   std::ranges::stable_sort(file.dumps, {}, &ThreadDump::line);
+  std::ranges::stable_sort(file.gc_logs, {}, &GcLog::line);
+  std::ranges::stable_sort(file.vm_reports, {}, &VmReport::line);
+  // A GC log prints the heap's summary at every turn, and says the same better.
+  if (!file.gc_logs.empty())
+    std::erase_if(file.vm_reports, [](const VmReport& report) { return report.kind == EvidenceKind::heap_info; });
   if (file.has_evidence()) file.looks_like.clear();
   return file;
 }

@@ -11,10 +11,10 @@ TEST(OtherFiles, AreNamedForWhatTheyLookLikeWhileTheRestIsDiagnosed) {
            {"", "an empty file"},
            {"JAVA PROFILE 1.0.2\0"s, "a heap dump"},
            {"\1\2\3\4\5\6\7", "binary data"},
-           {"[0.01s][info][gc] Using G1\n", "a GC or safepoint log"},
+           {"[0.01s][info][gc,heap] Minimum heap 8388608\n", "a GC log with no collection"},
            {"java.lang.IllegalStateException: no\n\tat com.shop.Main.main(Main.java:3)\n",
-            "exception traces but no thread dump"},
-           {R"({"threads": 3})", "JSON that holds no thread dump"},
+            "exception traces but no evidence"},
+           {R"({"threads": 3})", "JSON that holds no evidence"},
        }) {
     const Examined examined({{"a", contents}, {"b", deadlock_dump()}});
     EXPECT_EQ(examined.entry().status, EvidenceStatus::ignored);

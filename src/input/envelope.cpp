@@ -30,7 +30,8 @@ bool take_separator(std::string_view& text) { return text.empty() || take(text, 
 
 bool take_iso_time(std::string_view& text) {
   if (!starts_with_shape(text, "9999-99-99T99:99:99")) return false;
-  take_word(text);
+  // With a colon it is the JVM's own stamp, in a GC log.
+  if (take_word(text).ends_with(':')) return false;
   return take(text, "\t") || take_separator(text);
 }
 

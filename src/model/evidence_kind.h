@@ -6,10 +6,29 @@
 
 namespace culprit {
 
-enum class EvidenceKind : uint8_t { thread_dump, pinned_trace, top, ps, proc, other };
+enum class EvidenceKind : uint8_t {
+  thread_dump,
+  pinned_trace,
+  gc_log,
+  histogram,
+  finalizer_info,
+  classloader_stats,
+  heap_info,
+  vm_flags,
+  perf_counters,
+  error_log,
+  crash_log,
+  top,
+  ps,
+  proc,
+  other,
+};
 
 inline std::string_view name_of(EvidenceKind kind) {
-  constexpr std::array<std::string_view, 6> names{"thread-dump", "pinned-trace", "top", "ps", "proc", "other"};
+  constexpr auto names = std::to_array<std::string_view>(
+      {"thread-dump", "pinned-trace", "gc-log", "histogram", "finalizer-info", "classloader-stats", "heap-info",
+       "vm-flags", "perf-counters", "error-log", "crash-log", "top", "ps", "proc", "other"});
+  static_assert(names.size() == static_cast<size_t>(EvidenceKind::other) + 1);
   return names.at(static_cast<size_t>(kind));
 }
 

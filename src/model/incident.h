@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "model/evidence_kind.h"
+#include "model/gc_log.h"
 #include "model/os_sample.h"
 #include "model/thread_dump.h"
+#include "model/vm_report.h"
 
 namespace culprit {
 
@@ -23,10 +25,14 @@ struct FileEvidence {
   std::vector<ThreadDump> dumps;
   std::vector<PinTrace> pin_traces;
   std::vector<OsSample> os_samples;
+  std::vector<GcLog> gc_logs;
+  std::vector<VmReport> vm_reports;
   std::vector<Problem> problems;
   std::string looks_like;  // for a file that holds no evidence: `an empty file`
 
-  [[nodiscard]] bool has_evidence() const { return !dumps.empty() || !pin_traces.empty() || !os_samples.empty(); }
+  [[nodiscard]] bool has_evidence() const {
+    return !dumps.empty() || !pin_traces.empty() || !os_samples.empty() || !gc_logs.empty() || !vm_reports.empty();
+  }
 };
 
 // The evidence about one run of one process.
@@ -35,9 +41,12 @@ struct Process {
   std::vector<std::pair<const ThreadDump*, const ThreadDump*>> copies;  // each with the dump that it repeats
   std::vector<const PinTrace*> pin_traces;
   std::vector<const OsSample*> os_samples;
+  std::vector<const GcLog*> gc_logs;  // in time order
+  std::vector<const VmReport*> vm_reports;
   Origin origin;  // of its first piece of evidence
   Runtime runtime;
   std::optional<uint32_t> pid;
+  std::optional<Timestamp> start_time;
 };
 
 struct Incident {

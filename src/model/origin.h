@@ -17,7 +17,7 @@ struct Origin {
 // Text from a line of evidence.
 struct Quote {
   Symbol path;
-  uint32_t line = 0;
+  uint32_t line = 0;  // 0 in a binary file
   std::string text;
   std::string brief;  // a shorter form for narrow layouts, if there is one
 

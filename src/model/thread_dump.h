@@ -8,6 +8,7 @@
 #include "base/timestamp.h"
 #include "model/origin.h"
 #include "model/stack.h"
+#include "model/vm_settings.h"
 
 namespace culprit {
 
@@ -75,11 +76,6 @@ struct DumpTraits {
   bool has_stacks = true;
 
   bool operator==(const DumpTraits&) const = default;
-};
-
-struct Runtime {
-  Symbol version;  // as printed
-  std::optional<int> java_release;
 };
 
 struct ThreadDump {

@@ -49,8 +49,10 @@ Json finding_json(const ReportedFinding& link, const Report& report) {
   json["remedy"] = finding.remedy;
   json["citations"] = Json::array();
   for (const auto& [quote, label] : finding.citations) {
-    json["citations"].push_back(
-        {{"path", quote.path.view()}, {"line", quote.line}, {"text", quote.text}, {"label", label}});
+    json["citations"].push_back({{"path", quote.path.view()},
+                                 {"line", quote.line > 0 ? Json(quote.line) : Json()},
+                                 {"text", quote.text},
+                                 {"label", label}});
   }
   return json;
 }
@@ -60,7 +62,7 @@ Json evidence_json(const EvidenceEntry& entry) {
   if (entry.kind == EvidenceKind::thread_dump) summary["dumps"] = Json::array();
   for (const DumpSummary& dump : entry.dumps)
     summary["dumps"].push_back({{"threads", dump.threads}, {"deadlocked", dump.deadlocked}});
-  for (const auto& [key, count] : entry.counts) summary[std::string(key)] = count;
+  for (const auto& [key, figure] : entry.figures) summary[std::string(key)] = cell_json(figure);
   return {{"path", entry.path},
           {"kind", name_of(entry.kind)},
           {"status", name_of(entry.status)},
@@ -74,8 +76,9 @@ Json process_json(const ProcessReport& process) {
   json["label"] = process.label;
   json["pid"] = process.pid ? Json(*process.pid) : Json();
   json["runtime"] = process.runtime.empty() ? Json() : Json(process.runtime);
-  json["threads"] = Json::object();
-  for (const Table& table : process.tables) json["threads"][std::string(table.key)] = table_json(table);
+  json["threads"] = json["gc"] = Json::object();
+  for (const Table& table : process.tables)
+    json[std::string(table.section)][std::string(table.key)] = table_json(table);
   return json;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/scan.h"
 #include "base/wording.h"
+#include "render/chart.h"
 #include "render/printable.h"
 #include "render/render.h"
 #include "render/sentences.h"
@@ -79,8 +80,32 @@ std::string verdict_sections(const Report& report) {
   return text;
 }
 
+std::string record_section(const Table& table) {
+  std::string text =
+      fmt::format("### {}\n\n{}", table.title, table_head(std::vector<std::string>(table.rows.size() + 1)));
+  for (size_t index = 0; index < table.columns.size(); ++index) {
+    std::vector<std::string> cells{std::string(table.columns[index].title)};
+    for (const auto& row : table.rows) cells.push_back(format_cell(row[index], table.columns[index].unit));
+    if (!is_blank(table, index)) text += table_row(cells);
+  }
+  return text + '\n';
+}
+
+std::string chart_sections(const Table& table) {
+  constexpr size_t width = 100;
+  std::string text;
+  for (size_t column = 1; column < table.columns.size(); ++column) {
+    const std::vector<std::string> lines = draw_chart(table, column, width);
+    if (!lines.empty())
+      text += fmt::format("### {}\n\n```text\n{}\n```\n\n", table.columns[column].title, joined(lines, "\n"));
+  }
+  return text;
+}
+
 std::string table_section(const Table& table, const Report& report) {
   if (table.rows.empty()) return {};
+  if (table.layout != Layout::rows)
+    return table.layout == Layout::record ? record_section(table) : chart_sections(table);
   std::vector<std::string> titles;
   for (const Column& column : table.columns) titles.push_back(prose(column.title));
   std::string text = fmt::format("### {}\n\n{}", table.title, table_head(titles));
@@ -118,7 +143,7 @@ std::string evidence_section(const Report& report) {
 
 std::string render_markdown(const Report& report, const RenderOptions& options) {
   if (options.focus != Focus::tables) return "# Diagnosis\n\n" + verdict_sections(report) + evidence_section(report);
-  std::string text = "# Threads\n\n";
+  std::string text = "# Details\n\n";
   for (const ProcessReport& process : report.processes) {
     text += fmt::format("## {}\n\n", code_span(process.label));
     for (const Table& table : process.tables) text += table_section(table, report);

@@ -17,7 +17,8 @@ std::string standing_of(const ReportedFinding& link) {
 }
 
 std::string location_of(const Quote& quote, const Report& report) {
-  return fmt::format("{}:{}", report.short_path(quote.path.view()), quote.line);
+  const std::string path(report.short_path(quote.path.view()));
+  return quote.line > 0 ? fmt::format("{}:{}", path, quote.line) : path;
 }
 
 std::string which_process(size_t process, const Report& report) {
@@ -26,15 +27,19 @@ std::string which_process(size_t process, const Report& report) {
 }
 
 std::string all_clear(const Report& report) {
-  if (std::ranges::none_of(report.processes, &ProcessReport::has_stacks))
-    return "nothing alarming, but there is no thread dump to check";
   const auto is_unproven = [](const Chain& chain) { return chain.front().finding.judgement == Judgement{}; };
   if (std::ranges::any_of(report.chains, is_unproven)) return "no fault is proven, but the evidence leaves a doubt";
+  std::vector<std::string> checked;
+  if (std::ranges::any_of(report.processes, &ProcessReport::has_stacks))
+    checked.emplace_back("no deadlock, thread leak, starved pool, lock convoy, stuck I/O, hot loop or pinning");
+  if (std::ranges::any_of(report.processes, &ProcessReport::has_gc_log))
+    checked.emplace_back("no memory leak or costly collections");
+  if (checked.empty()) return "nothing alarming, but there is neither a thread dump nor a GC log to check";
   const auto is_damaged = [](const EvidenceEntry& entry) {
     return entry.status == EvidenceStatus::partial || entry.status == EvidenceStatus::unreadable;
   };
-  return fmt::format("no deadlock, leak, starved pool, lock convoy, stuck I/O, hot loop or pinning {}",
-                     std::ranges::any_of(report.evidence, is_damaged) ? "in what could be read" : "to act on");
+  return joined(checked, ", and ") +
+         (std::ranges::any_of(report.evidence, is_damaged) ? " in what could be read" : " to act on");
 }
 
 std::string evidence_tally(const Report& report) {

@@ -160,8 +160,8 @@ void write_tables(const Report& report, Terminal& out) {
         .end_line()
         .separate();
     for (const Table& table : tables) write_table(table, report, out);
-    if (!tables.empty() && tables.back().rows.empty())
-      out.write(fmt::format("{}: none", tables.back().title), Style::faint).end_line().separate();
+    const auto has_rows = [](const Table& table) { return !table.rows.empty(); };
+    if (std::ranges::none_of(tables, has_rows)) out.write("nothing to show", Style::faint).end_line().separate();
   }
   write_problems(report, out);
 }
@@ -194,7 +194,7 @@ std::string render_refusal(const Report& report) {
   }
   if (report.evidence.size() > most_files)
     out.write(fmt::format("  ... and {} more", format_count(report.evidence.size() - most_files))).end_line();
-  out.write("help: take a thread dump with `jstack -l PID > threads.txt`").end_line();
+  out.write("help: give it a GC log, or a thread dump from `jstack -l PID`").end_line();
   return std::move(out).take();
 }
 

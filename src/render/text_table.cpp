@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/wording.h"
+#include "render/chart.h"
 #include "render/printable.h"
 #include "render/sentences.h"
 
@@ -21,8 +22,7 @@ std::vector<LaidColumn> lay_out(const Table& table, const Report& report) {
   std::vector<LaidColumn> laid;
   for (size_t index = 0; index < table.columns.size(); ++index) {
     const Column& column = table.columns[index];
-    const auto is_empty = [&](const auto& row) { return std::holds_alternative<std::monostate>(row[index]); };
-    if (column.unit == Unit::lines || std::ranges::all_of(table.rows, is_empty)) continue;
+    if (column.unit == Unit::lines || is_blank(table, index)) continue;
     LaidColumn& out = laid.emplace_back(
         LaidColumn{index, 0, column.unit != Unit::words && column.unit != Unit::name, {std::string(column.title)}});
     for (const auto& row : table.rows)
@@ -42,10 +42,37 @@ void write_row(const std::vector<LaidColumn>& columns, size_t position, Style st
   out.end_line();
 }
 
+void write_record(const Table& table, Terminal& out) {
+  constexpr size_t title_width = 26;
+  constexpr size_t cell_width = 20;
+  out.write(table.title, Style::label).end_line();
+  for (size_t index = 0; index < table.columns.size(); ++index) {
+    if (is_blank(table, index)) continue;
+    out.pad_to(2).write(table.columns[index].title, Style::faint);
+    for (size_t position = 0; position < table.rows.size(); ++position) {
+      out.pad_to(title_width + position * cell_width)
+          .write(format_cell(table.rows[position][index], table.columns[index].unit));
+    }
+    out.end_line();
+  }
+  out.separate();
+}
+
+void write_charts(const Table& table, Terminal& out) {
+  for (size_t column = 1; column < table.columns.size(); ++column) {
+    const std::vector<std::string> lines = draw_chart(table, column, out.width());
+    if (!lines.empty()) out.write(table.columns[column].title, Style::label).end_line();
+    for (const std::string& line : lines) out.write(line).end_line();
+    out.separate();
+  }
+}
+
 }  // namespace
 
 void write_table(const Table& table, const Report& report, Terminal& out) {
   if (table.rows.empty()) return;
+  if (table.layout == Layout::record) return write_record(table, out);
+  if (table.layout == Layout::chart) return write_charts(table, out);
   const std::vector<LaidColumn> columns = lay_out(table, report);
   out.write(table.title, Style::label).end_line();
   write_row(columns, 0, Style::faint, out);

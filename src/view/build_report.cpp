@@ -19,7 +19,7 @@ std::string synopsis_of(const Facts& facts) {
     const auto& to = series->last().seconds;
     parts.push_back(counted(facts.process().dumps.size(), "dump") +
                     (from && to > from ? " over " + format_duration(to.value_or(0) - *from) : ""));
-  } else {
+  } else if (facts.process().gc_logs.empty()) {
     parts.emplace_back("no thread dump");
   }
   const Sightings threads =
@@ -28,6 +28,12 @@ std::string synopsis_of(const Facts& facts) {
       those(threads, [](const Sighting& thread) { return thread.thread->is_virtual; }).size();
   if (!threads.empty()) parts.push_back(counted(threads.size() - virtual_threads, "thread"));
   if (virtual_threads > 0) parts.push_back(counted(virtual_threads, "virtual thread"));
+  if (const GcTimeline& gc = facts.memory().timeline; !facts.process().gc_logs.empty()) {
+    const std::string log =
+        gc.collector == Collector::unknown ? "GC log" : fmt::format("{} log", name_of(gc.collector));
+    parts.push_back(gc.span_seconds() ? fmt::format("{} of {}", format_duration(gc.span_seconds().value_or(0)), log)
+                                      : log + " without times");
+  }
   return joined(parts, ", ");
 }
 
@@ -75,15 +81,17 @@ void rank_chains(std::vector<ProcessOutcome>& outcomes, Report& report) {
 
 }  // namespace
 
-ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const std::optional<ThreadQuery>& query) {
+ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const Details& details) {
   const Process& process = facts.process();
   ProcessOutcome outcome{.report = {.pid = process.pid,
                                     .runtime = process.runtime.version.str(),
                                     .synopsis = synopsis_of(facts),
-                                    .has_stacks = !process.dumps.empty()},
+                                    .has_stacks = !process.dumps.empty(),
+                                    .has_gc_log = !facts.memory().timeline.events.empty()},
                          .diagnosis = std::move(diagnosis),
                          .origin = process.origin};
-  if (query) outcome.report.tables = thread_tables(facts, *query);
+  if (details.threads) outcome.report.tables = thread_tables(facts, *details.threads);
+  if (details.gc) std::ranges::move(gc_tables(facts, *details.gc), std::back_inserter(outcome.report.tables));
   for (const Snapshot* snapshot : snapshots_in_order(facts))
     outcome.deadlocked.emplace_back(snapshot->dump, snapshot->waits.deadlocked());
   for (const auto& [copy, original] : process.copies) {

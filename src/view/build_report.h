@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "diagnosis/diagnose.h"
+#include "view/gc_tables.h"
 #include "view/report.h"
 #include "view/thread_tables.h"
 
@@ -17,8 +18,13 @@ struct ProcessOutcome {
   std::vector<std::pair<const ThreadDump*, size_t>> deadlocked;
 };
 
-// Without a query there are no detail tables.
-ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const std::optional<ThreadQuery>& query);
+// The detail tables to add to a report.
+struct Details {
+  std::optional<ThreadQuery> threads;
+  std::optional<GcQuery> gc;
+};
+
+ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const Details& details);
 
 Report build_report(const Incident& incident, std::vector<ProcessOutcome> outcomes);
 

@@ -6,8 +6,43 @@ namespace culprit {
 namespace {
 
 void add_count(EvidenceEntry& entry, std::string_view key, size_t count) {
-  const auto found = std::ranges::find(entry.counts, key, &std::pair<std::string_view, size_t>::first);
-  found != entry.counts.end() ? void(found->second += count) : void(entry.counts.emplace_back(key, count));
+  const auto found = std::ranges::find(entry.figures, key, &std::pair<std::string_view, Cell>::first);
+  std::get<int64_t>(found != entry.figures.end() ? found->second
+                                                 : entry.figures.emplace_back(key, int64_t{0}).second) +=
+      static_cast<int64_t>(count);
+}
+
+// Over all runs in the file. `jstat` gives totals, and so no maximum.
+std::vector<std::pair<std::string_view, Cell>> gc_summary_of(const FileEvidence& file) {
+  size_t pauses = 0;
+  size_t full_gcs = 0;
+  size_t safepoints = 0;
+  double seconds = 0;
+  std::optional<double> longest;
+  bool shows_collections = false;
+  for (const GcLog& log : file.gc_logs) {
+    safepoints += log.safepoints.empty() ? log.safepoint_statistics.size() : log.safepoints.size();
+    shows_collections |= !log.events.empty();
+    for (const GcEvent& event : log.events) {
+      if (!event.is_pause()) continue;
+      ++pauses;
+      full_gcs += event.kind == GcKind::full ? 1 : 0;
+      seconds += event.pause_seconds;
+      longest = std::max(longest.value_or(0), 1000.0 * event.pause_seconds);
+    }
+  }
+  for (const VmReport& report : file.vm_reports) {
+    if (report.kind != EvidenceKind::gc_log) continue;
+    shows_collections = true;
+    pauses += report.counters.back().pauses;
+    full_gcs += report.counters.back().full_gcs;
+    seconds += report.counters.back().pause_seconds;
+  }
+  return {{"pauses", pauses > 0 ? count_cell(pauses) : Cell()},
+          {"full_gcs", shows_collections ? count_cell(full_gcs) : Cell()},
+          {"total_pause_ms", pauses > 0 ? Cell(1000 * seconds) : Cell()},
+          {"max_pause_ms", optional_cell(longest)},
+          {"safepoints", safepoints > 0 ? count_cell(safepoints) : Cell()}};
 }
 
 void list_file(const FileEvidence& file, const HashMap<const ThreadDump*, size_t>& deadlocked,
@@ -20,6 +55,12 @@ void list_file(const FileEvidence& file, const HashMap<const ThreadDump*, size_t
     add_count(entries[sample.kind], "samples", 1);
     add_count(entries[sample.kind], "tasks", sample.tasks.size());
   }
+  for (const VmReport& report : file.vm_reports) {
+    add_count(entries[report.kind], "samples", 1);
+    if (!report.classes.empty()) add_count(entries[report.kind], "classes", report.classes.size());
+  }
+  if (!file.gc_logs.empty() || entries.contains(EvidenceKind::gc_log))
+    entries[EvidenceKind::gc_log].figures = gc_summary_of(file);
   for (const Problem& problem : file.problems) {
     if (problem.kind && !entries.contains(*problem.kind)) entries[*problem.kind].status = EvidenceStatus::unreadable;
   }

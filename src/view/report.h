@@ -26,7 +26,7 @@ struct EvidenceEntry {
   EvidenceStatus status = EvidenceStatus::complete;
   std::vector<std::string> problems;
   std::vector<DumpSummary> dumps;
-  std::vector<std::pair<std::string_view, size_t>> counts;  // the summary of the other kinds
+  std::vector<std::pair<std::string_view, Cell>> figures;  // the summary of the other kinds
 
   [[nodiscard]] bool was_read() const {
     return status == EvidenceStatus::complete || status == EvidenceStatus::partial;
@@ -40,6 +40,7 @@ struct ProcessReport {
   std::string runtime;
   std::string synopsis;  // `JDK 17, 3 dumps over 20 s, 412 threads`
   bool has_stacks = false;
+  bool has_gc_log = false;
   std::vector<Table> tables;
 };
 

@@ -1,10 +1,16 @@
 #include "view/table.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/wording.h"
 
 namespace culprit {
+
+bool is_blank(const Table& table, size_t column) {
+  return std::ranges::all_of(table.rows,
+                             [&](const auto& row) { return std::holds_alternative<std::monostate>(row[column]); });
+}
 
 std::string format_cell(const Cell& cell, Unit unit) {
   if (const auto* text = std::get_if<std::string>(&cell)) return *text;
@@ -14,7 +20,10 @@ std::string format_cell(const Cell& cell, Unit unit) {
   }
   const auto* figure = std::get_if<double>(&cell);
   if (figure == nullptr) return "-";
+  if (*figure < 0) return "-" + format_cell(-*figure, unit);
   if (unit == Unit::seconds) return format_duration(*figure);
+  if (unit == Unit::bytes) return format_bytes(*figure);
+  if (unit == Unit::bytes_per_second) return format_byte_rate(*figure);
   return unit == Unit::share ? format_share(*figure) : format_rate(*figure);
 }
 

@@ -17,6 +17,8 @@ enum class Unit : uint8_t {
   seconds,
   share,
   per_second,
+  bytes,
+  bytes_per_second,
   lines,  // shown below the row
 };
 
@@ -24,6 +26,7 @@ struct Column {
   std::string_view key;    // in JSON
   std::string_view title;  // elsewhere
   Unit unit = Unit::words;
+  bool identifies = false;  // rows of two reports are the same thing if all such cells are equal
 };
 
 // Empty where the evidence does not hold the figure.
@@ -35,14 +38,25 @@ Cell optional_cell(const std::optional<Value>& value) {
   return value ? Cell(*value) : Cell();
 }
 
+enum class Layout : uint8_t {
+  rows,
+  record,  // each column is a line
+  chart,   // each column is drawn against the first
+};
+
 // A detail view. Renderers lay out any table, so a new one needs no code in them.
 struct Table {
+  std::string_view section;
   std::string_view key;
   std::string_view title;
   std::vector<Column> columns;
   std::vector<std::vector<Cell>> rows;
   size_t omitted_rows = 0;
+  Layout layout = Layout::rows;
 };
+
+// Whether the column has no value in any row.
+bool is_blank(const Table& table, size_t column);
 
 // The cell as a person reads it; `-` when it is empty.
 std::string format_cell(const Cell& cell, Unit unit);

@@ -20,15 +20,6 @@ struct TableInput {
   const ThreadQuery& query;
   ThreadFilter& filter;
   const Sightings& threads;
-
-  // Makes rows of the first items, and counts the rest.
-  template <class Items, class MakeRow>
-  void fill(Table& table, const Items& items, MakeRow make_row) const {
-    for (const auto& item : items) {
-      const bool has_room = query.most_rows == 0 || table.rows.size() < query.most_rows;
-      has_room ? table.rows.push_back(make_row(item)) : void(++table.omitted_rows);
-    }
-  }
 };
 
 Cell words(std::string_view text) { return std::string(text); }
@@ -97,7 +88,9 @@ void fill_dumps(Table& table, const TableInput& input) {
 }
 
 void fill_states(Table& table, const TableInput& input) {
-  table.columns = {{"threads", "threads", Unit::count}, {"state", "state"}, {"activity", "activity"}};
+  table.columns = {{"threads", "threads", Unit::count},
+                   {"state", "state", Unit::words, true},
+                   {"activity", "activity", Unit::words, true}};
   for (const Sightings& group : group_by(
            input.threads, [](const Sighting& thread) { return std::pair(thread.thread->state, thread.doing()); })) {
     table.rows.push_back({count_cell(group.size()), words(name_of(group.front()->thread->state)),
@@ -107,7 +100,7 @@ void fill_states(Table& table, const TableInput& input) {
 
 void fill_families(Table& table, const TableInput& input) {
   table.columns = {{"threads", "threads", Unit::count},
-                   {"name", "family", Unit::name},
+                   {"name", "family", Unit::name, true},
                    {"busy", "busy", Unit::count},
                    {"change", "change", Unit::change},
                    {"oldest_seconds", "oldest", Unit::seconds},
@@ -119,7 +112,7 @@ void fill_families(Table& table, const TableInput& input) {
     for (const Sighting* thread : input.filter.apply(series.snapshots.front().threads))
       ++first_sizes[{std::string(series.traits().tool), thread->family}];
   }
-  input.fill(
+  input.query.choice.fill(
       table, group_by(input.threads, [](const Sighting& thread) { return thread.family; }),
       [&](const Sightings& family) {
         const Snapshot& snapshot = *family.front()->snapshot;
@@ -148,9 +141,12 @@ void fill_families(Table& table, const TableInput& input) {
 }
 
 void fill_locks(Table& table, const TableInput& input) {
-  table.columns = {{"waiters", "waiters", Unit::count},    {"lock", "lock", Unit::name},
-                   {"wanted_at", "wanted at", Unit::name}, {"holder", "holder", Unit::name},
-                   {"holder_activity", "which is"},        {"holder_at", "at", Unit::name}};
+  table.columns = {{"waiters", "waiters", Unit::count},
+                   {"lock", "lock", Unit::name},
+                   {"wanted_at", "wanted at", Unit::name, true},
+                   {"holder", "holder", Unit::name},
+                   {"holder_activity", "which is"},
+                   {"holder_at", "at", Unit::name}};
   const auto holder_of = [](const Sighting& thread) { return thread.snapshot->waits.edge_of(thread).holder; };
   const Sightings waiting = those(input.threads, [&](const Sighting& thread) {
     return thread.doing() == Doing::locking || holder_of(thread) != nullptr;
@@ -158,7 +154,7 @@ void fill_locks(Table& table, const TableInput& input) {
   const auto by_lock = [&](const Sighting& thread) {
     return std::pair(holder_of(thread), thread.awaited_lock().value_or(LockId{}));
   };
-  input.fill(table, group_by(waiting, by_lock), [&](const Sightings& queue) {
+  input.query.choice.fill(table, group_by(waiting, by_lock), [&](const Sightings& queue) {
     const Sighting& waiter = typical(queue);
     const std::string lock = awaited_lock_name(waiter);
     Row row{count_cell(queue.size()), lock.empty() ? Cell() : Cell(lock), site_cell(waiter)};
@@ -186,7 +182,7 @@ void fill_cpu(Table& table, const TableInput& input) {
   };
   Sightings users = those(input.threads, [&](const Sighting& thread) { return use(&thread) >= least_share; });
   std::ranges::stable_sort(users, std::greater(), use);
-  input.fill(table, users, [](const Sighting* thread) {
+  input.query.choice.fill(table, users, [](const Sighting* thread) {
     const auto& native_id = thread->thread->native_id;
     return Row{optional_cell(thread->cpu_share()), optional_cell(thread->thread->cpu_seconds),
                names_cell({&thread, 1}),           native_id ? Cell(std::to_string(*native_id)) : Cell(),
@@ -200,28 +196,22 @@ void fill_groups(Table& table, const TableInput& input) {
                    {"activity", "activity"},
                    {"unmoved_seconds", "unmoved for", Unit::seconds},
                    {"cpu_share", "CPU", Unit::share},
-                   {"stack", "stack", Unit::lines}};
+                   {"stack", "stack", Unit::lines, true}};
   const Sightings with_stacks = those(input.threads, [](const Sighting& thread) {
     return !thread.thread->frames().empty() || thread.thread->is_virtual;
   });
-  input.fill(table, group_by(with_stacks, [](const Sighting& thread) { return &thread.thread->stack(); }),
-             [&](const Sightings& group) {
-               return Row{count_cell(group.size()),
-                          names_cell(group),
-                          words(describe(group.front()->doing())),
-                          optional_cell(common_stall(group).seconds),
-                          total_cpu_share(group),
-                          stack_lines(*group.front(), input.facts, !input.query.has_full_stacks)};
-             });
+  input.query.choice.fill(table, group_by(with_stacks, [](const Sighting& thread) { return &thread.thread->stack(); }),
+                          [&](const Sightings& group) {
+                            return Row{count_cell(group.size()),
+                                       names_cell(group),
+                                       words(describe(group.front()->doing())),
+                                       optional_cell(common_stall(group).seconds),
+                                       total_cpu_share(group),
+                                       stack_lines(*group.front(), input.facts, !input.query.has_full_stacks)};
+                          });
 }
 
-struct TableKind {
-  std::string_view key;
-  std::string_view title;
-  void (*fill)(Table&, const TableInput&);
-};
-
-constexpr auto table_kinds = std::to_array<TableKind>({
+constexpr auto table_kinds = std::to_array<TableKind<TableInput>>({
     {"dumps", "Dumps, and the change from each to the next", fill_dumps},
     {"states", "States", fill_states},
     {"families", "Families", fill_families},
@@ -232,24 +222,15 @@ constexpr auto table_kinds = std::to_array<TableKind>({
 
 }  // namespace
 
-std::vector<std::string> thread_table_keys() {
-  std::vector<std::string> keys;
-  keys.reserve(table_kinds.size());
-  for (const TableKind& kind : table_kinds) keys.emplace_back(kind.key);
-  return keys;
-}
+std::vector<std::string> thread_table_keys() { return keys_of(table_kinds); }
 
 void check_query(const ThreadQuery& query) { const ThreadFilter compiled(query); }
 
 std::vector<Table> thread_tables(const Facts& facts, const ThreadQuery& query) {
+  if (facts.primary() == nullptr) return {};
   ThreadFilter filter(query);
   const Sightings threads = filter.apply(threads_at(facts, query.dump));
-  std::vector<Table> tables;
-  for (const TableKind& kind : table_kinds) {
-    if (!query.tables.empty() && std::ranges::count(query.tables, kind.key) == 0) continue;
-    kind.fill(tables.emplace_back(Table{kind.key, kind.title}), {facts, query, filter, threads});
-  }
-  return tables;
+  return make_tables("threads", table_kinds, TableInput{facts, query, filter, threads}, query.choice);
 }
 
 }  // namespace culprit

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/facts.h"
-#include "view/table.h"
+#include "view/table_choice.h"
 
 namespace culprit {
 
@@ -15,9 +15,8 @@ struct ThreadQuery {
   std::string frame_pattern;
   std::vector<std::string> states;  // as Java names them, in any case
   bool only_busy = false;
-  std::optional<size_t> dump;       // from 1; by default the latest
-  std::vector<std::string> tables;  // keys; empty for all
-  size_t most_rows = 10;            // 0 for no limit
+  std::optional<size_t> dump;  // from 1; by default the latest
+  TableChoice choice;
   bool has_full_stacks = false;
 };
 

@@ -26,22 +26,22 @@ std::string growing_pool() {
 }  // namespace
 
 TEST(ThreadTables, FamiliesShowTheirChangeAndAges) {
-  EXPECT_EQ(first_cells(growing_pool(), {.tables = {"families"}}, 6).at(0), "5;web-*;2;+2;19 s;5 s;");
-  EXPECT_EQ(first_cells(growing_pool(), {.dump = 1, .tables = {"families"}}, 4).at(0), "3;web-*;0;-;");
+  EXPECT_EQ(first_cells(growing_pool(), {.choice = {{"families"}}}, 6).at(0), "5;web-*;2;+2;19 s;5 s;");
+  EXPECT_EQ(first_cells(growing_pool(), {.dump = 1, .choice = {{"families"}}}, 4).at(0), "3;web-*;0;-;");
 }
 
 TEST(ThreadTables, FiltersNarrowEveryTable) {
-  EXPECT_THAT(first_cells(growing_pool(), {.name_pattern = "^web", .only_busy = true, .tables = {"groups"}}, 3),
+  EXPECT_THAT(first_cells(growing_pool(), {.name_pattern = "^web", .only_busy = true, .choice = {{"groups"}}}, 3),
               ElementsAre("2;web-*;sleeping;"));
-  EXPECT_THAT(first_cells(growing_pool(), {.frame_pattern = "Main\\.main", .tables = {"states"}}, 2),
+  EXPECT_THAT(first_cells(growing_pool(), {.frame_pattern = "Main\\.main", .choice = {{"states"}}}, 2),
               ElementsAre("1;TIMED_WAITING;"));
-  EXPECT_THAT(first_cells(growing_pool(), {.states = {"waiting"}, .tables = {"groups"}}, 1), ElementsAre("3;"));
+  EXPECT_THAT(first_cells(growing_pool(), {.states = {"waiting"}, .choice = {{"groups"}}}, 1), ElementsAre("3;"));
   EXPECT_THROW(check_query({.name_pattern = "("}), UsageError);
   EXPECT_THROW(check_query({.states = {"asleep"}}), UsageError);
 }
 
 TEST(ThreadTables, LocksNameTheirHolder) {
-  EXPECT_EQ(first_cells(deadlock_dump(), {.tables = {"locks"}}, 5).at(0),
+  EXPECT_EQ(first_cells(deadlock_dump(), {.choice = {{"locks"}}}, 5).at(0),
             "2;Account;Ledger.credit(Ledger.java:67);debit-1;deadlocked;");
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/wording.h"
 #include "diagnosis/commands.h"
+#include "diagnosis/gc_phrases.h"
 #include "diagnosis/phrases.h"
 #include "diagnosis/rules/rules.h"
 
@@ -86,12 +87,31 @@ void check_competition(const Facts& facts, Findings& findings) {
       {"What takes the CPU instead?", "top -b -n 1 -o %CPU | head -20; cat /sys/fs/cgroup/cpu.stat"});
 }
 
+void check_gc_times(const Facts& facts, Findings& findings) {
+  const Toll toll = toll_of(facts.memory().timeline, lacks_cpu);
+  const auto judgement = judge_toll(toll);
+  if (!judgement) return;
+  Finding& finding = findings.emplace_back();
+  finding.judgement = *judgement;
+  finding.subject = "collector";
+  finding.title = fmt::format("in {} the collector was kept off the CPU for most of the time",
+                              counted(toll.events.size(), "pause"));
+  finding.explanation = "Their real time is over twice the user and system time together. " + describe_toll(toll);
+  finding.remedy = "Look for a CPU limit, other load on the host, swapping, or a slow disk under the GC log.";
+  finding.cite(quote_of(toll.longest),
+               fmt::format("with {} of CPU time",
+                           format_duration(*toll.longest->user_seconds + toll.longest->system_seconds.value_or(0))));
+  finding.gaps.push_back(
+      {"Is the host short of CPU, swapping or waiting for its disk?", "vmstat 1 10; cat /sys/fs/cgroup/cpu.stat"});
+}
+
 }  // namespace
 
 void check_cpu_starvation(const Facts& facts, Findings& findings) {
-  const size_t found_before = findings.size();
-  check_throttling(facts, findings);
-  if (findings.size() == found_before || !findings.back().is_alarm()) check_competition(facts, findings);
+  for (const auto check : {check_throttling, check_competition, check_gc_times}) {
+    if (findings.empty() || !findings.back().is_alarm()) check(facts, findings);
+  }
+  for (Finding& finding : findings) finding.is_background = true;
 }
 
 }  // namespace culprit

@@ -1,4 +1,4 @@
-// The checks, one to a file. rule.cpp lists them.
+// The checks. rule.cpp lists them.
 #pragma once
 
 #include "diagnosis/rule.h"
@@ -15,5 +15,21 @@ void check_resource_pool_exhausted(const Moment& moment, Findings& findings);
 void check_stuck_io(const Moment& moment, Findings& findings);
 void check_thread_leak(const Facts& facts, Findings& findings);
 void check_virtual_thread_pinning(const Facts& facts, Findings& findings);
+
+void check_allocation_stall(const Facts& facts, Findings& findings);
+void check_classloader_leak(const Facts& facts, Findings& findings);
+void check_concurrent_mode_failure(const Facts& facts, Findings& findings);
+void check_degenerated_gc(const Facts& facts, Findings& findings);
+void check_evacuation_failure(const Facts& facts, Findings& findings);
+void check_explicit_gc(const Facts& facts, Findings& findings);
+void check_finalizer_backlog(const Facts& facts, Findings& findings);
+void check_gc_thrash(const Facts& facts, Findings& findings);
+void check_humongous_allocation(const Facts& facts, Findings& findings);
+void check_jvm_crash(const Facts& facts, Findings& findings);
+void check_long_gc_pause(const Facts& facts, Findings& findings);
+void check_memory_leak(const Facts& facts, Findings& findings);
+void check_metaspace_gc(const Facts& facts, Findings& findings);
+void check_out_of_memory(const Facts& facts, Findings& findings);
+void check_slow_safepoint(const Facts& facts, Findings& findings);
 
 }  // namespace culprit

@@ -181,6 +181,7 @@ void report_leak(const Accumulation& pile, Judgement judgement, const Facts& fac
   Finding& finding = findings.emplace_back();
   finding.judgement = judgement;
   finding.is_gradual = true;
+  finding.brings = Condition::threads_piling_up;
   finding.subject = member.family.str() + member.function(member.activity->entry).str();
   const std::string place = has_own_loop                    ? " in " + method_of(member.frame(loop))
                             : member.doing() == Doing::idle ? " with nothing to do"

@@ -103,9 +103,9 @@ void DumpBuilder::name_owner(OwnerText owner) {
   if (owner.id || owner.name) named_owners_.emplace_back(dump_.index_of(thread()), std::move(owner));
 }
 
-Symbol DumpBuilder::thread_name(std::string_view text) const {
-  if (text.size() <= longest_name && !may_hold_secret(text)) return context_.intern(text);
-  return context_.intern(shortened(mask_secrets(text.substr(0, 2 * longest_name)), longest_name));
+Symbol intern_thread_name(std::string_view text, const ReadContext& context) {
+  if (text.size() <= longest_name && !may_hold_secret(text)) return context.intern(text);
+  return context.intern(shortened(mask_secrets(text.substr(0, 2 * longest_name)), longest_name));
 }
 
 Symbol DumpBuilder::class_name(std::string_view text) {

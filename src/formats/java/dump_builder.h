@@ -14,6 +14,9 @@ inline constexpr DumpTraits management_traits{"ThreadMXBean"};
 inline constexpr DumpTraits dump_file_traits{
     .tool = "Thread.dump_to_file", .lists_virtual_threads = true, .is_atomic = false};
 
+// Names can hold secrets, so every one passes through here.
+Symbol intern_thread_name(std::string_view text, const ReadContext& context);
+
 // Turns what any JVM dialect says into the model, and mends what they all get wrong about locks.
 class DumpBuilder {
  public:
@@ -43,8 +46,7 @@ class DumpBuilder {
   // Names the owner of the lock that the current thread waits for.
   void name_owner(OwnerText owner);
 
-  // Names can hold secrets, so every one passes through here.
-  [[nodiscard]] Symbol thread_name(std::string_view text) const;
+  [[nodiscard]] Symbol thread_name(std::string_view text) const { return intern_thread_name(text, context_); }
   Symbol class_name(std::string_view text);
 
  private:

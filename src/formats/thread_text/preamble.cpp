@@ -2,6 +2,7 @@
 
 #include "base/scan.h"
 #include "formats/java/java_version.h"
+#include "formats/java/jcmd_pid.h"
 
 namespace culprit {
 namespace {
@@ -36,8 +37,7 @@ bool Preamble::ends_in_stack() const { return earlier(0).starts_with("at ") || e
 void Preamble::describe(ThreadDump& dump, SymbolTable& symbols) {
   for (size_t steps = 0; steps < lines_.size() && !dump.time; ++steps) {
     dump.time = trailing_date(earlier(steps));
-    std::string_view pid = earlier(steps + 1);
-    if (dump.time && drop_suffix(pid, ":")) dump.pid = whole_integer<uint32_t>(pid);
+    if (dump.time) dump.pid = jcmd_pid(earlier(steps + 1));
   }
   if (std::string_view line = earlier(1); !dump.time && take_timestamp(line) && line.empty()) {
     dump.time = leading_timestamp(earlier(1));

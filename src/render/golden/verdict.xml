@@ -1,6 +1,6 @@
 <?xml version="1.0"?>
 <testsuites name="culprit">
-  <testsuite name="threads.txt" tests="10" failures="2" errors="0" skipped="0">
+  <testsuite name="threads.txt" tests="25" failures="2" errors="0" skipped="0">
     <testcase classname="threads.txt" name="deadlock" />
     <testcase classname="threads.txt" name="class-init-deadlock" />
     <testcase classname="threads.txt" name="pool-starvation" />
@@ -26,6 +26,21 @@ help: Move the call to `RatesClient.fetch` out of the locked section in `Rates.r
     </testcase>
     <testcase classname="threads.txt" name="resource-pool-exhausted" />
     <testcase classname="threads.txt" name="thread-leak" />
+    <testcase classname="threads.txt" name="finalizer-backlog" />
+    <testcase classname="threads.txt" name="memory-leak" />
+    <testcase classname="threads.txt" name="classloader-leak" />
+    <testcase classname="threads.txt" name="gc-thrash" />
+    <testcase classname="threads.txt" name="humongous-allocation" />
+    <testcase classname="threads.txt" name="evacuation-failure" />
+    <testcase classname="threads.txt" name="concurrent-mode-failure" />
+    <testcase classname="threads.txt" name="degenerated-gc" />
+    <testcase classname="threads.txt" name="allocation-stall" />
+    <testcase classname="threads.txt" name="metaspace-gc" />
+    <testcase classname="threads.txt" name="explicit-gc" />
+    <testcase classname="threads.txt" name="long-gc-pause" />
+    <testcase classname="threads.txt" name="slow-safepoint" />
+    <testcase classname="threads.txt" name="out-of-memory" />
+    <testcase classname="threads.txt" name="jvm-crash" />
     <testcase classname="threads.txt" name="cpu-starvation" />
   </testsuite>
   <testsuite name="evidence" tests="1" failures="0" errors="0" skipped="1">

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "analysis/facts.h"
+
+namespace culprit {
+
+// Objects that wait for the one thread that runs their `finalize` methods, or a `Cleaner`'s actions.
+struct FinalizerBacklog {
+  bool is_cleaner = false;
+  const Sighting* worker = nullptr;  // the thread, in the latest dump that shows it at work
+  std::optional<Depth> action;       // its `finalize` frame, or the cleaning action
+  size_t dumps_busy = 0;
+  Symbol class_name;
+  std::optional<ClassGrowth> pending;     // from GC.finalizer_info
+  std::optional<ClassGrowth> registered;  // the JDK's records of such objects in a histogram, dead or alive
+  bool fills_heap = false;
+};
+
+// A backlog that two kinds of evidence agree on, or that one shows beyond doubt.
+std::optional<FinalizerBacklog> finalizer_backlog_of(const Facts& facts);
+
+}  // namespace culprit

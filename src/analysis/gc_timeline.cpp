@@ -1,0 +1,123 @@
+#include "analysis/gc_timeline.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/scan.h"
+
+namespace culprit {
+namespace {
+
+template <class Entry>
+std::vector<Logged<Entry>> merge_entries(const Process& process, std::vector<Entry> GcLog::*member, TimeRange range) {
+  std::vector<Logged<Entry>> merged;
+  for (const GcLog* log : process.gc_logs) {
+    // Where two logs cover the same time, they say the same.
+    constexpr double rounding_seconds = 0.002;
+    const double covered =
+        merged.empty() || log->clock == LogClock::none ? -INFINITY : merged.back()->start_seconds + rounding_seconds;
+    const bool overlaps =
+        !(log->*member).empty() && (log->*member).front().start_seconds < covered - 2 * rounding_seconds;
+    if (merged.empty()) merged.reserve((log->*member).size());
+    for (const Entry& entry : log->*member) {
+      const bool is_in_range = entry.start_seconds >= range.from && entry.start_seconds <= range.to;
+      if (is_in_range && (!overlaps || entry.start_seconds > covered)) merged.push_back({&entry, log});
+    }
+  }
+  return merged;
+}
+
+Collector collector_by_flags(const GcTimeline& timeline) {
+  constexpr auto choices =
+      std::to_array<std::pair<std::string_view, Collector>>({{"UseG1GC", Collector::g1},
+                                                             {"UseParallelGC", Collector::parallel},
+                                                             {"UseConcMarkSweepGC", Collector::cms},
+                                                             {"UseSerialGC", Collector::serial},
+                                                             {"UseZGC", Collector::zgc},
+                                                             {"UseShenandoahGC", Collector::shenandoah}});
+  const auto* chosen =
+      std::ranges::find_if(choices, [&](const auto& choice) { return timeline.flag(choice.first) == 1.0; });
+  return chosen == choices.end() ? Collector::unknown : chosen->second;
+}
+
+}  // namespace
+
+GcTimeline::GcTimeline(const Process& process, TimeRange range)
+    : events(merge_entries(process, &GcLog::events, range)),
+      safepoints(merge_entries(process, &GcLog::safepoints, range)),
+      stalls(merge_entries(process, &GcLog::stalls, range)),
+      start_time(process.start_time),
+      statistics_(merge_entries(process, &GcLog::safepoint_statistics, range)) {
+  if (safepoints.empty()) safepoints = statistics_;
+  std::optional<double> first;
+  for (const GcLog* log : process.gc_logs) {
+    for (const LateThread& thread : log->late_threads) late_threads.push_back({&thread, log});
+    flags.insert(log->flags.begin(), log->flags.end());
+    if (collector == Collector::unknown) collector = log->collector;
+    if (clock == LogClock::none) clock = log->clock;
+    if (log->clock != clock || !log->first_seconds) continue;
+    first =
+        std::min(first.value_or(INFINITY), log->starts_with_jvm && clock == LogClock::uptime ? 0 : *log->first_seconds);
+    to_seconds = std::max(to_seconds, log->last_seconds);
+  }
+  for (const VmReport* report : process.vm_reports) flags.insert(report->flags.begin(), report->flags.end());
+  if (collector == Collector::unknown) collector = collector_by_flags(*this);
+  from_seconds = std::max(first.value_or(0), range.from);
+  to_seconds = std::min(to_seconds, range.to);
+  const bool is_local =
+      std::ranges::any_of(process.gc_logs, [](const GcLog* log) { return log->collector == Collector::openj9; });
+  if (clock == LogClock::wall) start_time = {0, !is_local};
+}
+
+std::optional<double> GcTimeline::flag(std::string_view name) const {
+  const auto found = flags.find(name);
+  return found == flags.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<double> GcTimeline::max_heap_bytes() const {
+  if (const auto stated = flag("MaxHeapSize"); stated > 0.0) return stated;
+  const auto sized = std::find_if(events.rbegin(), events.rend(),
+                                  [](const LoggedEvent& event) { return static_cast<bool>(event->capacity); });
+  return collector == Collector::zgc && sized != events.rend() ? (*sized)->capacity.get() : std::nullopt;
+}
+
+std::optional<Timestamp> GcTimeline::wall_time(double seconds) const {
+  return start_time && clock != LogClock::none ? std::optional(start_time->plus(seconds)) : std::nullopt;
+}
+
+std::optional<double> GcTimeline::seconds_at(Timestamp wall) const {
+  return start_time && clock != LogClock::none ? std::optional(wall.seconds - start_time->seconds) : std::nullopt;
+}
+
+std::optional<double> GcTimeline::seconds_of(const ThreadDump& dump) const {
+  if (dump.uptime_seconds && clock != LogClock::wall) return dump.uptime_seconds;
+  const auto seconds = dump.time ? seconds_at(*dump.time) : std::nullopt;
+  if (!seconds || dump.time->is_utc || (*seconds >= from_seconds && *seconds <= to_seconds)) return seconds;
+  // The dump has local time. Of the zones that could be, take the one that puts it nearest to the end of the log.
+  constexpr double quarter_hour = 15 * seconds_per_minute;
+  return *seconds - std::round((*seconds - to_seconds) / quarter_hour) * quarter_hour;
+}
+
+Symbol GcTimeline::operation_of(const LoggedSafepoint& safepoint) const {
+  if (!safepoint->operation.empty()) return safepoint->operation;
+  constexpr double rounding_seconds = 0.005;
+  const auto row = std::ranges::lower_bound(statistics_, safepoint->start_seconds - rounding_seconds, {},
+                                            [](const LoggedSafepoint& other) { return other->start_seconds; });
+  return row != statistics_.end() &&
+                 (*row)->start_seconds < safepoint->start_seconds + safepoint->total_seconds / 2 + rounding_seconds
+             ? (*row)->operation
+             : Symbol();
+}
+
+Trigger trigger_of(const GcEvent& event) {
+  const std::string_view cause = event.cause.view();
+  if (cause.empty() || cause.front() == 'A' || cause.starts_with("G1 ")) return Trigger::heap;
+  if (cause == "System.gc()") return Trigger::application;
+  if (cause.starts_with("Metadata") || cause == "Last ditch collection" || cause.starts_with("Permanent Generation"))
+    return Trigger::metaspace;
+  return contains_any(cause, {"Heap Inspection", "Heap Dump", "Diagnostic Command", "JvmtiEnv", "WhiteBox", "rasdump"})
+             ? Trigger::tool
+             : Trigger::heap;
+}
+
+}  // namespace culprit

@@ -1,0 +1,94 @@
+#include "analysis/thrashing.h"
+
+#include <algorithm>
+
+namespace culprit {
+namespace {
+
+constexpr size_t fewest_full_gcs = 5;
+// The application runs for at most three times as long as it is paused.
+constexpr double least_paused_share = 0.25;
+
+bool is_futile(const GcEvent& event) {
+  if (event.kind != GcKind::full || !event.after || trigger_of(event) != Trigger::heap) return false;
+  // A young generation that is emptied can be a third of the heap.
+  constexpr double mostly_live = 0.65;
+  return *event.after >= mostly_live * std::max(*event.before, event.capacity.value_or(0));
+}
+
+class SpellFinder {
+ public:
+  explicit SpellFinder(const GcTimeline& timeline) : timeline_(timeline) {}
+
+  std::optional<Thrashing> find() && {
+    for (const LoggedEvent& event : timeline_.events) {
+      const Trigger trigger = event->kind == GcKind::full ? trigger_of(*event.entry) : Trigger::heap;
+      if (trigger != Trigger::heap) {
+        asked_seconds_since_ += event->pause_seconds;
+        continue;
+      }
+      paused_since_ += event->pause_seconds;
+      ++events_since_;
+      if (is_futile(*event.entry)) add(event);
+    }
+    // The application may be left gasping for a while after the last one.
+    const bool is_ongoing =
+        spell_.full_gcs > 0 && (timeline_.clock == LogClock::none
+                                    ? events_since_ < fewest_full_gcs
+                                    : timeline_.to_seconds - end_of(spell_.last) <= std::max(1.0, elapsed() / 2));
+    end_spell(is_ongoing);
+    return worst_;
+  }
+
+ private:
+  static double end_of(const LoggedEvent& event) { return event->start_seconds + event->pause_seconds; }
+  [[nodiscard]] double elapsed() const { return end_of(spell_.last) - spell_.first->start_seconds; }
+
+  void add(const LoggedEvent& event) {
+    const double gap = spell_.full_gcs > 0 ? end_of(event) - end_of(spell_.last) - asked_seconds_since_ : 0;
+    // One longer breath does not end a spell that has lasted.
+    const bool follows = timeline_.clock == LogClock::none ? events_since_ <= 2
+                                                           : paused_since_ >= least_paused_share / 2 * gap ||
+                                                                 (spell_.full_gcs > 0 && gap < elapsed() / 4);
+    if (!follows) end_spell(false);
+    if (spell_.full_gcs++ == 0) spell_.first = event;
+    paused_ += spell_.full_gcs == 1 ? event->pause_seconds : paused_since_;
+    freed_ += 1 - *event->after / std::max(*event->before, 1.0);
+    spell_.last = event;
+    paused_since_ = asked_seconds_since_ = 0;
+    events_since_ = 0;
+  }
+
+  void end_spell(bool is_ongoing) {
+    if (spell_.full_gcs >= fewest_full_gcs) {
+      spell_.is_ongoing = is_ongoing;
+      spell_.freed_share = std::max(0.0, freed_ / static_cast<double>(spell_.full_gcs));
+      if (timeline_.clock != LogClock::none && elapsed() > 0) {
+        spell_.seconds = elapsed();
+        spell_.paused_share = std::min(1.0, paused_ / elapsed());
+      }
+      const bool is_costly = spell_.paused_share.value_or(1) >= least_paused_share;
+      if (is_costly &&
+          (!worst_ || (is_ongoing && 4 * spell_.full_gcs >= worst_->full_gcs) || spell_.full_gcs > worst_->full_gcs))
+        worst_ = spell_;
+    }
+    spell_ = {};
+    paused_ = freed_ = 0;
+  }
+
+  const GcTimeline& timeline_;
+  Thrashing spell_;
+  std::optional<Thrashing> worst_;
+  double paused_ = 0;
+  double freed_ = 0;
+  // Since the last futile collection:
+  double paused_since_ = 0;
+  double asked_seconds_since_ = 0;
+  size_t events_since_ = 0;
+};
+
+}  // namespace
+
+std::optional<Thrashing> thrashing_of(const GcTimeline& timeline) { return SpellFinder(timeline).find(); }
+
+}  // namespace culprit

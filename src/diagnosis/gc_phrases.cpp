@@ -1,0 +1,71 @@
+#include "diagnosis/gc_phrases.h"
+
+#include <fmt/core.h>
+
+#include "base/wording.h"
+#include "diagnosis/commands.h"
+
+namespace culprit {
+
+Quote quote_of(const LoggedEvent& event) {
+  std::string text(name_of(event->kind));
+  if (!event->cause.empty()) text += fmt::format(" ({})", event->cause.view());
+  if (event->after) text += fmt::format(" {} -> {}", format_bytes(*event->before), format_bytes(*event->after));
+  if (event->is_pause()) text += " in " + format_duration(event->pause_seconds);
+  return {event.log->origin.path, event->line, text};
+}
+
+Quote quote_of(const LoggedSafepoint& safepoint, const GcTimeline& timeline) {
+  const Symbol operation = timeline.operation_of(safepoint);
+  const double reaching = safepoint->reaching_seconds.value_or(0);
+  return {safepoint.log->origin.path, safepoint->line,
+          fmt::format("{}: {} to reach, {} in it", operation.empty() ? "safepoint" : operation.view(),
+                      format_duration(reaching), format_duration(std::max(0.0, safepoint->total_seconds - reaching)))};
+}
+
+std::string when(const LoggedEvent& event, const GcTimeline& timeline) {
+  if (const auto wall = timeline.wall_time(event->start_seconds)) return "at " + format_timestamp(*wall);
+  return timeline.clock == LogClock::none ? fmt::format("at line {}", event->line)
+                                          : fmt::format("at {} of uptime", format_duration(event->start_seconds));
+}
+
+std::optional<Judgement> judge_toll(const Toll& toll) {
+  if (toll.events.empty()) return std::nullopt;
+  constexpr double costly_share = 0.05;
+  constexpr size_t habit = 5;
+  const auto is_long = [](const LoggedEvent& event) { return event->pause_seconds >= 1; };
+  if ((toll.worst_share >= costly_share && toll.events.size() >= habit) ||
+      std::ranges::count_if(toll.events, is_long) >= 2 || toll.longest->pause_seconds >= 5) {
+    return Judgement{Severity::warning, Confidence::high};
+  }
+  const bool is_notable =
+      is_long(toll.longest) || (toll.worst_share >= costly_share / 5 && toll.events.size() >= habit);
+  return is_notable ? std::optional(Judgement{Severity::info, Confidence::high}) : std::nullopt;
+}
+
+std::string describe_toll(const Toll& toll) {
+  if (toll.events.size() == 1) return fmt::format("It took {}.", format_duration(toll.seconds));
+  const std::string share =
+      toll.worst_share > 0 ? fmt::format(", up to {} of the time", format_share(toll.worst_share)) : "";
+  return fmt::format("They took {} in all{}; the longest took {}.", format_duration(toll.seconds), share,
+                     format_duration(toll.longest->pause_seconds));
+}
+
+Gap heap_dump_gap(const Facts& facts) {
+  return {"What keeps these objects alive? A heap dump pauses the process, and holds its secrets.",
+          fmt::format("jcmd {} GC.heap_dump /tmp/heap.hprof", pid_of(facts))};
+}
+
+Gap histograms_gap(const Facts& facts) {
+  return {"Which classes fill the heap? Each histogram costs a full collection.",
+          fmt::format("for i in 1 2; do jcmd {} GC.class_histogram > histogram-$i.txt; sleep 60; done", pid_of(facts))};
+}
+
+std::string gc_logging_command(const Facts& facts) {
+  if (facts.process().runtime.java_release.value_or(9) < 9)
+    return "java -Xloggc:gc.log -XX:+PrintGCDetails -XX:+PrintGCDateStamps -XX:+PrintGCApplicationStoppedTime ...";
+  return fmt::format("jcmd {} VM.log output=/tmp/gc.log 'what=gc*,safepoint' decorators=time,uptime,tags",
+                     pid_of(facts));
+}
+
+}  // namespace culprit

@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+
+#include "base/scan.h"
+#include "base/wording.h"
+#include "diagnosis/commands.h"
+#include "diagnosis/gc_phrases.h"
+#include "diagnosis/rules/rules.h"
+
+namespace culprit {
+namespace {
+
+// The kind of loader that has multiplied, by `VM.classloader_stats` or else by the histograms.
+std::optional<ClassGrowth> multiplying_loader(const MemoryFacts& memory) {
+  const bool has_statistics = !memory.reports(EvidenceKind::classloader_stats).empty();
+  std::vector<ClassGrowth> rows =
+      memory.classes(has_statistics ? EvidenceKind::classloader_stats : EvidenceKind::histogram);
+  // Reflection makes a loader for each hot method, and stops when they all have one.
+  std::erase_if(rows, [&](const ClassGrowth& row) {
+    return row.now->name.view().ends_with("DelegatingClassLoader") ||
+           !(has_statistics || row.now->name.view().ends_with("Loader"));
+  });
+  const auto most = std::ranges::max_element(rows, {}, &ClassGrowth::more_instances);
+  constexpr int64_t fewest_loaders = 20;
+  return most != rows.end() && most->more_instances >= fewest_loaders ? std::optional(*most) : std::nullopt;
+}
+
+}  // namespace
+
+void check_classloader_leak(const Facts& facts, Findings& findings) {
+  const MemoryFacts& memory = facts.memory();
+  const std::optional<LiveSet>& live = memory.metaspace;
+  const bool has_grown = live && live->growth && live->bytes >= 1.3 * live->growth->from_bytes;
+  const bool is_full = memory.error(ErrorKind::metaspace) != nullptr;
+  const auto loader = multiplying_loader(memory);
+  // Classes are loaded throughout the first minutes of any large application.
+  const bool is_past_start_up = has_grown && live->growth->seconds >= seconds_per_hour;
+  const int signs = static_cast<int>(has_grown) + static_cast<int>(is_full) + static_cast<int>(loader.has_value()) +
+                    static_cast<int>(is_past_start_up);
+  if (signs < 2 || (is_full && !loader && !is_past_start_up)) return;
+
+  Finding& finding = findings.emplace_back();
+  finding.judgement = {is_full ? Severity::critical : Severity::warning,
+                       has_grown && loader ? Confidence::high : Confidence::medium};
+  finding.is_gradual = true;
+  finding.brings = Condition::metaspace_filling;
+  finding.title = loader ? fmt::format("{} {} loaders are never unloaded", format_count(loader->now->instances),
+                                       code(simple_class_name(loader->now->name.view())))
+                         : "classes are loaded and never unloaded";
+  finding.explanation = "A loader and all its classes stay for as long as anything refers to one of their objects.";
+  finding.remedy =
+      "Reuse loaders and generated classes. Otherwise find what outlives them: a thread, a `ThreadLocal`, a JDBC "
+      "driver, a listener or a static cache.";
+  if (loader) {
+    finding.blame(CulpritKind::type, loader->now->name.view());
+    finding.cite(loader->quote(), counted(loader->now->instances, "loader"));
+  }
+  if (has_grown) {
+    finding.title += fmt::format(": metaspace has grown from {} to {}", format_bytes(live->growth->from_bytes),
+                                 format_bytes(live->bytes));
+    finding.cite(quote_of(live->latest), fmt::format("left {} of metaspace in use", format_bytes(live->bytes)));
+    constexpr double unlimited = 1e15;
+    const auto limit = memory.timeline.flag("MaxMetaspaceSize");
+    if (const auto left = live->seconds_until(limit); left && limit < unlimited && !is_full)
+      finding.effects.push_back("metaspace will be full in about " + format_duration(*left));
+  }
+  finding.gaps.push_back(
+      loader ? heap_dump_gap(facts)
+             : Gap{"Which loaders multiply?",
+                   fmt::format("for i in 1 2; do jcmd {} VM.classloader_stats > loaders-$i.txt; sleep 600; done",
+                               pid_of(facts))});
+}
+
+}  // namespace culprit

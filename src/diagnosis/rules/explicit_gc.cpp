@@ -1,0 +1,64 @@
+#include <fmt/core.h>
+
+#include "base/wording.h"
+#include "diagnosis/commands.h"
+#include "diagnosis/gc_phrases.h"
+#include "diagnosis/phrases.h"
+#include "diagnosis/rules/rules.h"
+
+namespace culprit {
+namespace {
+
+// A dump can catch the caller, because it waits for the collection to end.
+const Sighting* find_gc_caller(const Facts& facts) {
+  if (facts.primary() == nullptr) return nullptr;
+  for (const Snapshot& snapshot : facts.primary()->snapshots) {
+    for (const Sighting* thread : snapshot.threads) {
+      if (thread->function(thread->activity->call).view() == "java.lang.Runtime.gc") return thread;
+    }
+  }
+  return nullptr;
+}
+
+bool comes_hourly(const Toll& toll) {
+  if (toll.events.size() < 2) return false;
+  const double period = (toll.events.back()->start_seconds - toll.events.front()->start_seconds) /
+                        static_cast<double>(toll.events.size() - 1);
+  return std::abs(period - seconds_per_hour) < seconds_per_minute;
+}
+
+}  // namespace
+
+void check_explicit_gc(const Facts& facts, Findings& findings) {
+  const GcTimeline& timeline = facts.memory().timeline;
+  const Toll toll = toll_of(timeline, [](const GcEvent& event) {
+    return event.kind == GcKind::full && trigger_of(event) == Trigger::application;
+  });
+  const auto judgement = judge_toll(toll);
+  if (!judgement) return;
+  Finding& finding = findings.emplace_back();
+  finding.judgement = *judgement;
+  finding.title = fmt::format("`System.gc()` has forced {}, pausing the application for {}",
+                              counted(toll.events.size(), "full collection"), format_duration(toll.seconds));
+  finding.explanation = describe_toll(toll);
+  finding.cite(quote_of(toll.longest), "the longest");
+  const bool can_be_concurrent = timeline.collector == Collector::g1 || timeline.collector == Collector::cms;
+  finding.remedy =
+      timeline.collector == Collector::openj9 ? "Remove the call, or add `-Xdisableexplicitgc`."
+      : can_be_concurrent
+          ? "Remove the call, or add `-XX:+ExplicitGCInvokesConcurrent`."
+          : "Remove the call. `-XX:+DisableExplicitGC` stops it too, but direct buffers rely on it when they run out.";
+  if (comes_hourly(toll))
+    finding.notes.emplace_back(
+        "they come once an hour, which is RMI's distributed collection (`sun.rmi.dgc.server.gcInterval`)");
+  if (const Sighting* caller = find_gc_caller(facts)) {
+    finding.title += "; it is called" + in_site(*caller);
+    finding.cite(*caller, caller->activity->site(), "the call");
+    finding.blame(caller->site());
+  } else if (facts.process().runtime.java_release >= 17) {
+    finding.gaps.push_back({"Which code calls it?", recording_command(facts, "jdk.SystemGC", 0, 10)});
+  }
+  finding.blame(CulpritKind::frame, "java.lang.System.gc");
+}
+
+}  // namespace culprit

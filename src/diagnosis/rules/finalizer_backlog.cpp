@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+
+#include "analysis/finalizers.h"
+#include "base/scan.h"
+#include "base/wording.h"
+#include "diagnosis/commands.h"
+#include "diagnosis/gc_phrases.h"
+#include "diagnosis/phrases.h"
+#include "diagnosis/rules/rules.h"
+
+namespace culprit {
+namespace {
+
+void describe_finalizer(const FinalizerBacklog& backlog, Finding& finding) {
+  const Sighting& worker = *backlog.worker;
+  finding.title += fmt::format(", which is {}{}", describe(worker.doing()), in_site(worker));
+  finding.cite(worker, worker.activity->site(), fmt::format("{} is {}", name_of(worker), describe(worker.doing())));
+  finding.cite(worker, backlog.action, backlog.is_cleaner ? "the cleaning action" : "the finalizer");
+  finding.blame(worker.frame(backlog.action));
+  finding.blame(worker.site());
+  finding.depends_on = {worker.key};
+}
+
+std::string backlog_remedy(const FinalizerBacklog& backlog, const std::string& objects, const Facts& facts) {
+  const bool is_locked_out = backlog.worker != nullptr && backlog.worker->doing() == Doing::locking;
+  const std::string_view quick = is_locked_out ? "take no lock that requests use" : "do nothing slow";
+  if (backlog.is_cleaner)
+    return fmt::format(
+        "Close the objects when they are done with, so that their own thread runs the action, and let the action {}.",
+        quick);
+  const bool has_cleaner = facts.process().runtime.java_release >= 9;
+  return fmt::format("Make fewer {}: share one, or close each. Then remove `finalize`{}, or let it {}.", objects,
+                     has_cleaner ? " in favour of a `Cleaner`" : "", quick);
+}
+
+}  // namespace
+
+void check_finalizer_backlog(const Facts& facts, Findings& findings) {
+  const auto backlog = finalizer_backlog_of(facts);
+  if (!backlog) return;
+  const Frame* action = backlog->worker != nullptr ? backlog->worker->frame(backlog->action) : nullptr;
+  const std::string_view class_name = !backlog->class_name.empty() ? backlog->class_name.view()
+                                      : action != nullptr
+                                          ? before(action->class_name(), backlog->is_cleaner ? "$" : "$$")
+                                          : "";
+  const std::string objects = class_name.empty() ? "objects" : code(simple_class_name(class_name)) + " objects";
+  const auto& count = backlog->pending ? backlog->pending : backlog->registered;
+  const int witnesses =
+      static_cast<int>(action != nullptr) + static_cast<int>(count.has_value()) + static_cast<int>(backlog->fills_heap);
+
+  Finding& finding = findings.emplace_back();
+  finding.judgement = {facts.memory().is_heap_full() ? Severity::critical : Severity::warning,
+                       witnesses > 1 && action != nullptr ? Confidence::high : Confidence::medium};
+  finding.brings = Condition::heap_filling;
+  const std::string number =
+      !count ? "" : fmt::format("{}{} ", backlog->pending ? "" : "up to ", format_count(count->now->instances));
+  finding.title =
+      fmt::format("{}{} wait for the one {} thread", number, objects, backlog->is_cleaner ? "cleaner" : "finalizer");
+  finding.explanation = backlog->is_cleaner
+                            ? "What a cleaning action refers to stays on the heap until that action has run."
+                            : "Until its `finalize` has run, a dead object keeps all that it refers to. The classes at "
+                              "the top of a histogram are only that baggage.";
+  finding.remedy = backlog_remedy(*backlog, objects, facts);
+  finding.blame(CulpritKind::type, class_name);
+  if (action != nullptr) describe_finalizer(*backlog, finding);
+  if (count)
+    finding.cite(count->quote(), fmt::format("{} {}", format_count(count->now->instances),
+                                             backlog->pending ? "are pending" : "records, one for each such object"));
+  if (action == nullptr) finding.gaps.push_back({"What holds the finalizer up?", dump_series_command(facts)});
+  if (!count && !facts.memory().is_heap_full()) finding.gaps.push_back(histograms_gap(facts));
+}
+
+}  // namespace culprit

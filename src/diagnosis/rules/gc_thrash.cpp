@@ -1,0 +1,114 @@
+#include <fmt/core.h>
+
+#include "base/wording.h"
+#include "diagnosis/gc_phrases.h"
+#include "diagnosis/rules/rules.h"
+
+namespace culprit {
+namespace {
+
+constexpr double crippling_share = 0.5;
+
+Finding& add_thrash_finding(Judgement judgement, Findings& findings) {
+  Finding& finding = findings.emplace_back();
+  finding.judgement = judgement;
+  finding.brings = Condition::heap_full;
+  finding.follows = {Condition::heap_filling};
+  return finding;
+}
+
+void report_spell(const Thrashing& spell, const Facts& facts, Findings& findings) {
+  const MemoryFacts& memory = facts.memory();
+  // A spell that the process came out of matters if it lasted.
+  constexpr double lasting_seconds = 10;
+  const bool is_felt = spell.seconds.value_or(lasting_seconds) >= (spell.is_ongoing ? 1 : lasting_seconds) ||
+                       memory.is_heap_full() != spell.is_ongoing ||
+                       spell.seconds >= memory.timeline.span_seconds().value_or(0) / 4;
+  const bool is_grave = spell.is_ongoing && spell.paused_share >= crippling_share;
+  Finding& finding = add_thrash_finding({!is_felt   ? Severity::info
+                                         : is_grave ? Severity::critical
+                                                    : Severity::warning,
+                                         spell.seconds ? Confidence::high : Confidence::medium},
+                                        findings);
+  const std::string cost = spell.seconds
+                               ? fmt::format(" take {} of {}, and", format_share(spell.paused_share.value_or(0)),
+                                             format_duration(*spell.seconds))
+                               : "";
+  finding.title = fmt::format("{} in a row{} free only {} of the heap each", counted(spell.full_gcs, "full collection"),
+                              cost, format_share(spell.freed_share));
+  finding.explanation = fmt::format(
+      "They began {} and {}. What is live, {}, leaves the collector no room.", when(spell.first, memory.timeline),
+      spell.is_ongoing ? "go on to the end of the log" : "ended " + when(spell.last, memory.timeline),
+      format_bytes(*spell.last->after));
+  finding.cite(quote_of(spell.first), "the first");
+  finding.cite(quote_of(spell.last), "the last");
+  const bool has_grown = memory.heap && memory.heap->growth;
+  finding.remedy =
+      has_grown || !spell.is_ongoing
+          ? "A larger `-Xmx` gives room, but only for a while if the live data keeps growing. Restart to recover."
+          : fmt::format("Raise `-Xmx` to about twice what is live, {}, or keep less.",
+                        format_bytes(2 * *spell.last->after));
+  finding.remedy_as_effect = "Fix the cause above; a larger heap only puts this off. Restart to recover.";
+  if (!has_grown) finding.root_culprit = {CulpritKind::flag, "-Xmx"};
+  if (memory.reports(EvidenceKind::histogram).empty()) finding.gaps.push_back(histograms_gap(facts));
+}
+
+// Collections can take most of the time while each frees plenty.
+bool report_overhead(const Facts& facts, Findings& findings) {
+  const GcTimeline& timeline = facts.memory().timeline;
+  const Toll toll = toll_of(timeline, [](const GcEvent& event) { return trigger_of(event) == Trigger::heap; });
+  constexpr size_t fewest_pauses = 50;
+  if (toll.worst_share < crippling_share || toll.events.size() < fewest_pauses) return false;
+  Finding& finding = add_thrash_finding({Severity::warning, Confidence::medium}, findings);
+  finding.title = fmt::format("{} keep the application paused for up to {} of the time",
+                              counted(toll.events.size(), "collection"), format_share(toll.worst_share));
+  finding.explanation =
+      describe_toll(toll) + " They do free memory, so the heap is too small for the rate of allocation.";
+  finding.remedy = "Raise `-Xmx`, and any fixed size of the young generation with it, or allocate less.";
+  finding.cite(quote_of(toll.longest), "the longest");
+  finding.root_culprit = {CulpritKind::flag, "-Xmx"};
+  return true;
+}
+
+// `jstat` gives the totals at many moments, and the performance counters at one.
+void report_counters(const VmReport& report, const Facts& facts, Findings& findings) {
+  const GcCounters& now = report.counters.back();
+  constexpr size_t recent_rows = 10;
+  const GcCounters before =
+      report.counters.size() > 1
+          ? report.counters[report.counters.size() - std::min(report.counters.size(), recent_rows)]
+          : GcCounters{.uptime_seconds = 0};
+  const uint64_t full_gcs = now.full_gcs - std::min(before.full_gcs, now.full_gcs);
+  const double seconds = now.uptime_seconds.value_or(0) - before.uptime_seconds.value_or(0);
+  const bool is_timed = seconds > 0;
+  const double share = is_timed ? std::min(1.0, (now.full_seconds - before.full_seconds) / seconds) : 0;
+  // Without `-t`, the sign is that nearly every collection is a full one.
+  const bool is_costly = is_timed ? share >= crippling_share / 2 : 2 * full_gcs >= now.pauses - before.pauses;
+  if (full_gcs < 5 || now.old_share < 0.9 || !is_costly) return;
+  Finding& finding = add_thrash_finding(
+      {share >= crippling_share ? Severity::critical : Severity::warning, Confidence::medium}, findings);
+  finding.title = fmt::format("{}{} leave the old generation {} full", counted(full_gcs, "full collection"),
+                              is_timed ? fmt::format(" take {} of the time, and", format_share(share)) : "",
+                              format_share(now.old_share.value_or(0)));
+  finding.explanation = "Counters cannot show whether the heap is too small or something leaks.";
+  finding.remedy = "If the live data is all needed, raise `-Xmx`. Restart to recover.";
+  finding.cite({report.origin.path, now.line,
+                fmt::format("{} full collections, {} in all", now.full_gcs, format_duration(now.full_seconds))},
+               "the JVM's totals");
+  finding.gaps.push_back(histograms_gap(facts));
+}
+
+}  // namespace
+
+void check_gc_thrash(const Facts& facts, Findings& findings) {
+  const MemoryFacts& memory = facts.memory();
+  if (memory.thrashing) report_spell(*memory.thrashing, facts, findings);
+  if ((!findings.empty() && findings.back().is_alarm()) || report_overhead(facts, findings) ||
+      !memory.timeline.events.empty())
+    return;
+  for (const VmReport* report : facts.process().vm_reports) {
+    if (!report->counters.empty()) report_counters(*report, facts, findings);
+  }
+}
+
+}  // namespace culprit

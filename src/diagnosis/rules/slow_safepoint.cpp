@@ -1,0 +1,145 @@
+#include <fmt/core.h>
+
+#include "base/wording.h"
+#include "diagnosis/commands.h"
+#include "diagnosis/gc_phrases.h"
+#include "diagnosis/phrases.h"
+#include "diagnosis/rules/rules.h"
+
+namespace culprit {
+namespace {
+
+// On an overloaded host a thread can wait some tenths of a second just to be run.
+constexpr double slow_reaching_seconds = 0.5;
+
+// From JDK 10, the concurrent collectors put a poll into every thousandth turn of a counted loop.
+bool polls_in_counted_loops(const Facts& facts) {
+  const GcTimeline& timeline = facts.memory().timeline;
+  if (const auto flag = timeline.flag("UseCountedLoopSafepoints")) return *flag == 1;
+  const bool is_concurrent = timeline.collector == Collector::g1 || timeline.collector == Collector::zgc ||
+                             timeline.collector == Collector::shenandoah;
+  const bool has_unified_log = !timeline.safepoints.empty() && !timeline.safepoints.front()->operation.empty();
+  return is_concurrent && facts.process().runtime.java_release.value_or(has_unified_log ? 11 : 8) >= 10;
+}
+
+void advise_on_polls(const Facts& facts, Finding& finding) {
+  if (polls_in_counted_loops(facts)) {
+    finding.explanation +=
+        " This JVM already polls in counted loops, so look for a huge array copy or fill, page faults on mapped files, "
+        "or swapping.";
+    finding.remedy = "Work on large arrays and mapped files in pieces, and make sure that the host does not swap.";
+    return;
+  }
+  finding.explanation += " The usual cause is a compiled loop with an `int` counter, which has no safepoint poll.";
+  const auto release = facts.process().runtime.java_release;
+  constexpr std::string_view modern = "`-XX:+UseCountedLoopSafepoints -XX:LoopStripMiningIter=1000`";
+  finding.remedy =
+      !release ? fmt::format("From JDK 10, add {}. On JDK 8, give the loop a `long` counter.", modern)
+      : *release >= 10
+          ? fmt::format("Add {}, as G1 does by default. A `long` counter is no sure fix from JDK 17.", modern)
+          : "Give the loop a `long` counter, or add `-XX:+UseCountedLoopSafepoints`.";
+  finding.blame(CulpritKind::flag, "-XX:-UseCountedLoopSafepoints");
+}
+
+// The late thread runs while all others are stopped, so it has used far more CPU than any of them.
+const Sighting* busiest_by_far(const Facts& facts) {
+  if (facts.primary() == nullptr) return nullptr;
+  const auto cpu_of = [](const Sighting* thread) {
+    const auto from_os =
+        thread->task != nullptr && thread->task->latest != nullptr ? thread->task->latest->cpu_seconds : std::nullopt;
+    return (thread->thread->cpu_seconds ? thread->thread->cpu_seconds : from_os).value_or(0);
+  };
+  Sightings threads = those(facts.primary()->last().threads,
+                            [](const Sighting& thread) { return thread.activity->caller.has_value(); });
+  std::ranges::stable_sort(threads, std::greater(), cpu_of);
+  return threads.size() > 1 && cpu_of(threads[0]) > 3 * cpu_of(threads[1]) &&
+                 cpu_of(threads[0]) >= slow_reaching_seconds
+             ? threads[0]
+             : nullptr;
+}
+
+void name_late_thread(const Facts& facts, Finding& finding) {
+  Groups<Symbol, std::vector<Logged<LateThread>>> reports;
+  for (const auto& late : facts.memory().timeline.late_threads) reports[late->name].push_back(late);
+  const auto most = std::ranges::max_element(reports, {}, [](const auto& entry) { return entry.second.size(); });
+  if (most != reports.end()) {
+    const Logged<LateThread>& late = most->second.back();
+    finding.title += fmt::format(", waiting for {}", code(late->name.view()));
+    finding.cite({late.log->origin.path, late->line, late->name.str()},
+                 "reported late " + counted(most->second.size(), "time"));
+    finding.blame(CulpritKind::thread, late->name.view());
+  } else if (const Sighting* busiest = busiest_by_far(facts)) {
+    finding.title += fmt::format(", most likely waiting for {}", name_of(*busiest));
+    finding.cite(*busiest, std::nullopt, "has used far more CPU than any other thread");
+    finding.blame(CulpritKind::thread, busiest->name());
+  } else {
+    finding.gaps.push_back({"Which thread is late?", "java -XX:+SafepointTimeout -XX:SafepointTimeoutDelay=500 ..."});
+  }
+  if (facts.primary() != nullptr)
+    finding.notes.emplace_back(
+        "a thread dump waits for a safepoint too, so it shows the code after the loop, not the loop");
+}
+
+// Without a log, the counters still give the total.
+bool describe_counters(const Facts& facts, Finding& finding) {
+  for (const VmReport* report : facts.memory().reports(EvidenceKind::perf_counters)) {
+    const GcCounters& totals = report->counters.back();
+    const double seconds = totals.reaching_seconds.value_or(0);
+    const double mean = seconds / static_cast<double>(std::max<uint64_t>(totals.safepoints.value_or(1), 1));
+    if (seconds < 4 * slow_reaching_seconds || mean < slow_reaching_seconds / 5) continue;
+    finding.judgement = {Severity::warning, Confidence::medium};
+    finding.title = fmt::format("the process has stood still for {} before its safepoints, {} on average",
+                                format_duration(seconds), format_duration(mean));
+    finding.cite({report->origin.path, 0, "sun.rt.safepointSyncTime"}, format_duration(seconds));
+    finding.gaps.push_back({"How long are the single waits?", gc_logging_command(facts)});
+    return true;
+  }
+  return false;
+}
+
+bool describe_waits(const Facts& facts, Finding& finding) {
+  const GcTimeline& timeline = facts.memory().timeline;
+  std::vector<LoggedSafepoint> slow;
+  std::vector<Loss> losses;
+  for (const LoggedSafepoint& safepoint : timeline.safepoints) {
+    if (safepoint->reaching_seconds.value_or(0) < slow_reaching_seconds) continue;
+    slow.push_back(safepoint);
+    losses.push_back({safepoint->start_seconds, *safepoint->reaching_seconds});
+  }
+  if (slow.empty()) {
+    // The JVM's own report is evidence enough when nothing gives the times.
+    finding.judgement = {Severity::warning, Confidence::low};
+    finding.title = "safepoints time out";
+    return timeline.safepoints.empty() && !timeline.late_threads.empty();
+  }
+  const LoggedSafepoint worst =
+      std::ranges::max(slow, {}, [](const LoggedSafepoint& safepoint) { return *safepoint->reaching_seconds; });
+  const double longest = *worst->reaching_seconds;
+  const double share = worst_share(losses, timeline);
+  const bool is_alarming = slow.size() >= 3 || longest >= (slow.size() > 1 ? 2 : 4) * slow_reaching_seconds ||
+                           !timeline.late_threads.empty();
+  finding.judgement = {!is_alarming                     ? Severity::info
+                       : share >= 0.25 || longest >= 10 ? Severity::critical
+                                                        : Severity::warning,
+                       slow.size() > 1 ? Confidence::high : Confidence::medium};
+  finding.title = fmt::format("the process stands still for up to {} before a safepoint", format_duration(longest));
+  finding.explanation = fmt::format("{} took half a second or more to reach{}. ", counted(slow.size(), "safepoint"),
+                                    share > 0 ? fmt::format(", up to {} of the time", format_share(share)) : "");
+  finding.cite(quote_of(worst, timeline), "the longest wait");
+  return true;
+}
+
+}  // namespace
+
+void check_slow_safepoint(const Facts& facts, Findings& findings) {
+  Finding finding;
+  if (!describe_waits(facts, finding) &&
+      !(facts.memory().timeline.safepoints.empty() && describe_counters(facts, finding)))
+    return;
+  finding.explanation += "Every thread waits for the last one to stop, and GC pause times leave this out.";
+  name_late_thread(facts, finding);
+  advise_on_polls(facts, finding);
+  findings.push_back(std::move(finding));
+}
+
+}  // namespace culprit

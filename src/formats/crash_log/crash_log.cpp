@@ -1,0 +1,144 @@
+#include "formats/crash_log/crash_log.h"
+
+#include <fmt/core.h>
+
+#include "base/scan.h"
+#include "base/wording.h"
+#include "formats/gc/gc_text.h"
+#include "formats/gc/heap_summary.h"
+#include "formats/java/dump_builder.h"
+#include "formats/java/java_version.h"
+#include "formats/vm_errors/vm_errors.h"
+
+namespace culprit {
+namespace {
+
+constexpr size_t longest_crash_quote = 200;
+
+// `j  com.example.Main.main([Ljava/lang/String;)V+12` or `J 12 c2 com.example.Main.work()V java.base (9 bytes) @
+// 0x...`.
+std::optional<std::string> java_frame_text(std::string_view text) {
+  if (!take(text, "j ") && !take(text, "J ")) return std::nullopt;
+  return fmt::format("at {}(Unknown Source)", after_last(before(text, "("), ' '));
+}
+
+class CrashLogReader : public LineFormat {
+ public:
+  explicit CrashLogReader(const ReadContext& context) : context_(context), threads_(context) {}
+
+  bool claim(const Line& line) override {
+    const std::string_view text = line.text;
+    if (text.starts_with("# A fatal error has been detected") ||
+        text.starts_with("# There is insufficient memory for the Java")) {
+      finish();
+      report_ = {.origin = context_.origin, .kind = EvidenceKind::crash_log, .line = line.number};
+      report_->errors = {text.starts_with("# There") ? memory_error(text, line.number, context_)
+                                                     : VmError{.quote = context_.quote(line.number, text)}};
+      section_ = Section::comment;
+    } else if (!report_) {
+      return false;
+    } else if (section_ != Section::comment) {
+      read_section_line(line);
+    } else if (text.starts_with('#')) {
+      read_comment(trim(text.substr(1)), line.number);
+    } else if (text.starts_with("---------------")) {
+      section_ = Section::other;
+    } else if (!text.empty()) {
+      // Only the comment was there, in the middle of a log.
+      finish();
+      return false;
+    }
+    return true;
+  }
+
+  void finish() override {
+    if (!report_) return;
+    if (section_ != Section::comment && !has_system_section_)
+      context_.add_problem(EvidenceKind::crash_log,
+                           fmt::format("the crash log at line {} is cut short", report_->line));
+    if (threads_.has_dump()) {
+      threads_.dump().pid = report_->pid;
+      threads_.dump().runtime = report_->runtime;
+    }
+    threads_.end_dump();
+    report_->errors.front().is_fatal = true;
+    context_.file.vm_reports.push_back(*std::exchange(report_, std::nullopt));
+    has_system_section_ = false;
+    current_frames_.clear();
+  }
+
+ private:
+  enum class Section : uint8_t { comment, java_frames, java_threads, heap, other };
+
+  void read_comment(std::string_view text, uint32_t line) {
+    VmError& error = report_->errors.front();
+    if (std::exchange(expects_frame_, text.starts_with("Problematic frame"))) {
+      error.frame = context_.quote(line, shortened(text, longest_crash_quote));
+    } else if (take(text, "fatal error: OutOfMemory encountered: ")) {
+      error = memory_error(text, line, context_);
+    } else if (text.starts_with("Cannot create") && contains(text, "thread")) {
+      error.kind = ErrorKind::threads;
+    } else if (contains(text, ", pid=")) {
+      report_->pid = leading_integer<uint32_t>(after(text, ", pid="));
+      if (error.kind == ErrorKind::crash)
+        error.quote = context_.quote(line, shortened(before(before(text, ", pid="), " at pc="), longest_crash_quote));
+    } else if (text.starts_with("Java VM: ")) {
+      report_->runtime = java_runtime(after(after(text.substr(8), " VM"), "("), context_.dictionary.symbols);
+    }
+  }
+
+  void read_section_line(const Line& line) {
+    std::string_view text = line.text;
+    if (text.empty()) {
+      section_ = Section::other;
+    } else if (text == "END.") {
+      finish();
+    } else if (section_ == Section::java_frames) {
+      if (auto frame = java_frame_text(text)) current_frames_.push_back(std::move(*frame));
+    } else if (section_ == Section::java_threads) {
+      read_thread(line);
+    } else if (section_ == Section::heap) {
+      read_heap_summary(line, report_->heap);
+    } else if (text.starts_with("Java frames:")) {
+      section_ = Section::java_frames;
+    } else if (text.starts_with("Java Threads:")) {
+      section_ = Section::java_threads;
+      threads_.begin_dump(line.number).traits = {.tool = "crash log", .has_stacks = false};
+    } else if (text == "Heap:" || text == "Heap") {
+      section_ = Section::heap;
+    } else if (take(text, "jvm_args: ")) {
+      read_flags(text, report_->flags);
+    } else {
+      has_system_section_ |= contains(text, "S Y S T E M");
+      read_flag_row(text, report_->flags);
+    }
+  }
+
+  void read_thread(const Line& line) {
+    if (!contains(line.text, " JavaThread \"")) return;
+    Thread& thread = threads_.begin_thread(before_last(after(line.text, "\""), '"'), line.number);
+    const std::string_view attributes = after_last(line.text, '"');
+    thread.native_id = leading_integer<uint32_t>(after(attributes, "id="));
+    thread.is_daemon = contains(attributes, "daemon");
+    if (contains(attributes, "_thread_in_")) thread.state = ThreadState::runnable;
+    if (!line.text.starts_with("=>")) return;
+    // The frames stood further up, so they are cited by the thread's own line.
+    for (const std::string& frame : current_frames_) threads_.add_frame(frame, FrameSyntax::java, line.number);
+  }
+
+  const ReadContext& context_;
+  DumpBuilder threads_;
+  std::optional<VmReport> report_;
+  Section section_ = Section::comment;
+  std::vector<std::string> current_frames_;
+  bool expects_frame_ = false;
+  bool has_system_section_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<LineFormat> make_crash_log_reader(const ReadContext& context) {
+  return std::make_unique<CrashLogReader>(context);
+}
+
+}  // namespace culprit

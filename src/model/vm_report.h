@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/timestamp.h"
+#include "model/evidence_kind.h"
+#include "model/origin.h"
+#include "model/vm_settings.h"
+
+namespace culprit {
+
+// The instances of a class: on the heap, waiting for finalization, or acting as class loaders.
+struct ClassCount {
+  Symbol name;  // as in Java source
+  uint64_t instances = 0;
+  uint64_t bytes = 0;
+  uint32_t line = 0;
+};
+
+// The JVM's running totals at one moment.
+struct GcCounters {
+  uint32_t line = 0;
+  std::optional<double> uptime_seconds;
+  uint64_t pauses = 0;
+  uint64_t full_gcs = 0;
+  double pause_seconds = 0;
+  double full_seconds = 0;
+  std::optional<double> old_share;  // of the old generation that is in use
+  std::optional<uint64_t> safepoints;
+  std::optional<double> reaching_seconds;
+};
+
+struct HeapReading {
+  double used_bytes = 0;
+  double capacity_bytes = 0;
+  std::optional<double> metaspace_bytes;
+  uint32_t line = 0;
+};
+
+enum class ErrorKind : uint8_t { heap, metaspace, threads, direct_memory, native_memory, other_memory, crash };
+
+// An error that the JVM threw or died of, where it first appears.
+struct VmError {
+  ErrorKind kind = ErrorKind::crash;
+  Quote quote;
+  size_t count = 1;
+  bool is_fatal = false;
+  std::optional<Quote> frame;  // of a crash
+};
+
+// What the JVM said about itself through one command, counter file or log. Its kind decides which members are filled.
+struct VmReport {
+  Origin origin;
+  EvidenceKind kind = EvidenceKind::other;
+  uint32_t line = 0;
+  std::optional<uint32_t> pid;
+  Runtime runtime;
+  std::optional<Timestamp> start_time;
+  VmFlags flags;
+  std::vector<ClassCount> classes;
+  std::vector<GcCounters> counters;
+  std::optional<HeapReading> heap;
+  std::vector<VmError> errors;
+};
+
+}  // namespace culprit
