@@ -109,6 +109,18 @@ Symbol GcTimeline::operation_of(const LoggedSafepoint& safepoint) const {
              : Symbol();
 }
 
+bool was_held_up(const ThreadDump& dump, const GcTimeline& timeline) {
+  const auto seconds = timeline.seconds_of(dump);
+  if (!seconds || timeline.safepoints.empty()) return !timeline.late_threads.empty();
+  // A dump's date is in whole seconds.
+  constexpr double margin_seconds = 1.5;
+  return std::ranges::any_of(timeline.safepoints, [&](const LoggedSafepoint& safepoint) {
+    return safepoint->reaching_seconds.value_or(0) >= slow_reaching_seconds &&
+           *seconds >= safepoint->start_seconds - margin_seconds &&
+           *seconds <= safepoint->start_seconds + safepoint->total_seconds + margin_seconds;
+  });
+}
+
 Trigger trigger_of(const GcEvent& event) {
   const std::string_view cause = event.cause.view();
   if (cause.empty() || cause.front() == 'A' || cause.starts_with("G1 ")) return Trigger::heap;

@@ -59,6 +59,12 @@ struct GcTimeline {
   std::vector<LoggedSafepoint> statistics_;
 };
 
+// On an overloaded host a thread can wait some tenths of a second just to be run.
+constexpr double slow_reaching_seconds = 0.5;
+
+// Whether the dump had to wait for a late thread, and so shows that thread past the code that it was running.
+bool was_held_up(const ThreadDump& dump, const GcTimeline& timeline);
+
 // Who or what asked for a collection.
 enum class Trigger : uint8_t { heap, metaspace, application, tool };
 Trigger trigger_of(const GcEvent& event);

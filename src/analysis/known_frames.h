@@ -52,6 +52,7 @@ enum class Mark : uint32_t {
   streaming = 1U << 14U,      // reads a response of no fixed length, which may be a subscription
   computes = 1U << 15U,       // code that is slow by nature, such as compression and ciphers
   event_loop = 1U << 16U,     // a thread that must never block
+  periodic = 1U << 17U,       // runs a task that a scheduler repeats
 };
 
 constexpr Mark operator|(Mark left, Mark right) {

@@ -288,6 +288,7 @@ constexpr auto frame_rows = std::to_array<KnownFrame>({
      Mark::worker},
     {"java.util.concurrent", "ForkJoinWorkerThread.run", Doing::unknown, server_worker},
     {"java.util.concurrent", "FutureTask.run FutureTask$Sync.innerRun", Doing::unknown, Mark::future_task},
+    {"java.util.concurrent", "FutureTask.runAndReset", Doing::unknown, Mark::periodic},
     {"java.util.concurrent",
      "CompletableFuture$AsyncSupply.run CompletableFuture$AsyncRun.run "
      "CompletableFuture$Completion.run ForkJoinTask.doExec",

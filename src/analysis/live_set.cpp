@@ -1,6 +1,7 @@
 #include "analysis/live_set.h"
 
 #include <algorithm>
+#include <array>
 
 namespace culprit {
 namespace {
@@ -59,20 +60,25 @@ bool rises_steadily(const std::vector<Step>& steps, double from, double to) {
 
 }  // namespace
 
-std::optional<LiveSet> live_set_of(const GcTimeline& timeline, Space space, bool is_full) {
+std::optional<LiveSet> live_set_of(const GcTimeline& timeline, Space space, bool is_full,
+                                   const GcEvent* thrashing_since) {
   const auto last = last_clean_event(timeline, space);
   if (!last) return std::nullopt;
   const std::vector<Step> steps = floor_steps(timeline, space, *last);
-  LiveSet live{timeline.events[*last], steps.back().bytes};
+  LiveSet live{timeline.events[*last], steps.back().bytes, is_full};
   const double start = timeline.clock == LogClock::none ? 0 : timeline.events.front()->start_seconds;
   // A full space has stopped growing only because it had to.
   const double plateau = live.bytes - (is_full ? 0.05 * (live.bytes - steps.front().bytes) : 0);
   const double end = std::ranges::lower_bound(steps, plateau, {}, &Step::bytes)->position;
-  for (const double share : {1.0, 0.75, 0.5, 0.25}) {
-    const double from = end - share * (end - start);
+  const double free_end = thrashing_since != nullptr && timeline.clock != LogClock::none
+                              ? std::min(end, thrashing_since->start_seconds)
+                              : end;
+  for (const auto& [to, share] : std::to_array<std::pair<double, double>>(
+           {{end, 1}, {free_end, 1}, {end, 0.75}, {end, 0.5}, {free_end, 0.5}, {end, 0.25}})) {
+    const double from = to - share * (to - start);
     const Step& first = *step_at(steps, from);
     constexpr double least_rise = 0.1;
-    if (live.bytes - first.bytes < least_rise * live.bytes || !rises_steadily(steps, from, end)) continue;
+    if (live.bytes - first.bytes < least_rise * live.bytes || !rises_steadily(steps, from, to)) continue;
     live.growth = {timeline.events[first.event], first.bytes,
                    timeline.clock == LogClock::none ? std::nullopt : std::optional(end - first.position),
                    (end - from) / (steps.back().position - start)};

@@ -13,6 +13,7 @@ enum class Space : uint8_t { heap, metaspace };
 struct LiveSet {
   LoggedEvent latest;  // the collection that gives the present level
   double bytes = 0;
+  bool is_full = false;
 
   // A rise through most of some final part of the log, which has not levelled off, unless at the top of the heap.
   struct Growth {
@@ -28,11 +29,13 @@ struct LiveSet {
   }
   [[nodiscard]] std::optional<double> seconds_until(std::optional<double> limit_bytes) const {
     const auto rate = bytes_per_second();
-    return rate && limit_bytes ? std::optional(std::max(*limit_bytes - bytes, 0.0) / *rate) : std::nullopt;
+    return rate && limit_bytes && !is_full ? std::optional(std::max(*limit_bytes - bytes, 0.0) / *rate) : std::nullopt;
   }
 };
 
-// Nothing until the old generation has been collected. `is_full` says that the space can hold no more.
-std::optional<LiveSet> live_set_of(const GcTimeline& timeline, Space space, bool is_full);
+// Nothing until the old generation has been collected. `is_full` says that the space can hold no more, and
+// `thrashing_since` when collections began to hold the application, and so any leak, back.
+std::optional<LiveSet> live_set_of(const GcTimeline& timeline, Space space, bool is_full,
+                                   const GcEvent* thrashing_since = nullptr);
 
 }  // namespace culprit

@@ -10,10 +10,11 @@ namespace culprit {
 
 MemoryFacts::MemoryFacts(const Process& process)
     : timeline(process), thrashing(thrashing_of(timeline)), process_(process) {
-  heap = live_set_of(timeline, Space::heap, false);
+  heap = live_set_of(timeline, Space::heap, is_heap_full(),
+                     thrashing && thrashing->is_ongoing ? thrashing->first.entry : nullptr);
   constexpr double nearly_all = 0.85;
   const bool is_at_top = heap && heap->bytes >= nearly_all * timeline.max_heap_bytes().value_or(INFINITY);
-  if (is_heap_full() || is_at_top) heap = live_set_of(timeline, Space::heap, true);
+  if (is_at_top && !heap->is_full && !heap->growth) heap = live_set_of(timeline, Space::heap, true);
   metaspace = live_set_of(timeline, Space::metaspace, error(ErrorKind::metaspace) != nullptr);
 }
 

@@ -2,22 +2,6 @@
 
 namespace culprit {
 
-std::optional<double> take_decimal(std::string_view& text) {
-  const auto whole = take_integer(text);
-  if (!whole) return std::nullopt;
-  auto value = static_cast<double>(*whole);
-  if (text.size() < 2 || (text[0] != '.' && text[0] != ',') || !is_digit(text[1])) return value;
-  text.remove_prefix(1);
-  constexpr size_t significant_digits = 15;
-  double fraction = 0;
-  double scale = 1;
-  for (const char digit : take_while(text, is_digit).substr(0, significant_digits)) {
-    fraction = fraction * 10 + (digit - '0');
-    scale *= 10;
-  }
-  return value + fraction / scale;
-}
-
 std::vector<std::string_view> split_words(std::string_view text) {
   std::vector<std::string_view> words;
   for (auto word = take_word(text); !word.empty(); word = take_word(text)) words.push_back(word);

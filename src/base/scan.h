@@ -127,7 +127,30 @@ std::optional<Integer> whole_integer(std::string_view text) {
 }
 
 // Takes a number without sign or exponent. Runtimes print a decimal comma in many locales, so both marks count.
-std::optional<double> take_decimal(std::string_view& text);
+// A GC log is mostly such numbers, so this is inlined and counts in integers.
+[[gnu::always_inline]] inline std::optional<double> take_decimal(std::string_view& text) {
+  constexpr size_t most_digits = 19;
+  const char* const end = text.data() + text.size();
+  const char* at = text.data();
+  uint64_t whole = 0;
+  for (; at != end && is_digit(*at); ++at) whole = whole * 10 + static_cast<uint64_t>(*at - '0');
+  if (at == text.data() || (at > text.data() + most_digits && !whole_integer(std::string_view(text.data(), at))))
+    return std::nullopt;
+  auto value = static_cast<double>(whole);
+  if (end - at >= 2 && (*at == '.' || *at == ',') && is_digit(at[1])) {
+    constexpr int64_t finest = 1'000'000'000'000'000;
+    int64_t fraction = 0;
+    int64_t scale = 1;
+    for (++at; at != end && is_digit(*at); ++at) {
+      if (scale == finest) continue;
+      fraction = fraction * 10 + (*at - '0');
+      scale *= 10;
+    }
+    value += static_cast<double>(fraction) / static_cast<double>(scale);
+  }
+  text = {at, end};
+  return value;
+}
 
 inline std::optional<double> leading_decimal(std::string_view text) {
   text = trim_left(text);

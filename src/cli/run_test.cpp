@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "diagnosis/rule.h"
+#include "testing/fake_gc.h"
 #include "testing/samples.h"
 
 namespace culprit {
@@ -101,6 +102,37 @@ TEST_F(CommandLine, TheReadmeShowsWhatTheExampleGives) {
   ASSERT_EQ(shell("culprit '" CULPRIT_SOURCE_FOLDER "/examples/thread-leak'"), 0);
   EXPECT_THAT(output, HasSubstr("cause[thread-leak]"));
   EXPECT_THAT(file_contents(CULPRIT_SOURCE_FOLDER "/README.md"), HasSubstr(output));
+}
+
+TEST_F(CommandLine, GcGivesTheFiguresOfAChosenRange) {
+  write("gc.log", gc_banner("Serial") + every(1, 1, 100, [](double at) {
+                    return pause_line(at, "Young (Allocation Failure)", 110, 10, at);
+                  }));
+  const auto figures = [&](std::string_view options) {
+    EXPECT_EQ(shell(fmt::format("culprit gc gc.log --show summary {} | tr -s ' '", options)), 0);
+    return output;
+  };
+  EXPECT_THAT(figures(""), testing::AllOf(HasSubstr(" pauses 100\n"), HasSubstr(" median pause 50 ms\n"),
+                                          HasSubstr(" 99th percentile 99 ms\n"), HasSubstr(" throughput 95%\n"),
+                                          HasSubstr(" allocation 99 MiB a second\n")));
+  EXPECT_THAT(figures("--from 10s --to 20s"),
+              testing::AllOf(HasSubstr(" pauses 10\n"), HasSubstr(" longest pause 20 ms\n")));
+  EXPECT_THAT(figures("--last 1m"), HasSubstr(" pauses 60\n"));
+  EXPECT_EQ(shell("culprit gc gc.log --from noon"), 2);
+  EXPECT_EQ(shell("culprit gc gc.log --format json | tr -d ' '"), 0);
+  EXPECT_THAT(output, HasSubstr(R"("user_seconds":null)"));
+}
+
+TEST_F(CommandLine, ABaselineShowsWhatChanged) {
+  write("before.log", gc_banner("Parallel") + spiral(1, 50));
+  write("after.log", gc_banner("Parallel") + pause_line(50, "Young (Allocation Failure)", 110, 10));
+  EXPECT_EQ(shell("culprit gc after.log --baseline before.log | tr -s ' '"), 0);
+  EXPECT_THAT(output, HasSubstr(" full collections 50 0 -50\n"));
+  std::vector<FakeThread> threads;
+  add_family(threads, 7, {"timer-", sleeping()});
+  write("more.txt", unchanging(threads).dump(9));
+  EXPECT_EQ(shell("culprit threads more.txt --baseline sick.txt | tr -s ' '"), 0);
+  EXPECT_THAT(output, HasSubstr(" 0 7 +7 timer-*\n"));
 }
 
 }  // namespace culprit

@@ -29,6 +29,16 @@ std::string when(const LoggedEvent& event, const GcTimeline& timeline) {
                                           : fmt::format("at {} of uptime", format_duration(event->start_seconds));
 }
 
+Toll humongous_toll(const GcTimeline& timeline) {
+  if (timeline.collector != Collector::g1) return {};
+  bool is_pending = false;
+  return toll_of(timeline, [&](const GcEvent& event) {
+    if (event.kind == GcKind::full) return std::exchange(is_pending, false) && trigger_of(event) == Trigger::heap;
+    if (event.kind != GcKind::young && event.kind != GcKind::mixed) return false;
+    return is_pending = event.cause.view() == "G1 Humongous Allocation";
+  });
+}
+
 std::optional<Judgement> judge_toll(const Toll& toll) {
   if (toll.events.empty()) return std::nullopt;
   constexpr double costly_share = 0.05;

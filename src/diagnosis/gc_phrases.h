@@ -39,6 +39,9 @@ Toll toll_of(const GcTimeline& timeline, Predicate counts) {
   return toll;
 }
 
+// The pauses that a humongous allocation started, and the full collections that it then needed.
+Toll humongous_toll(const GcTimeline& timeline);
+
 // A warning if the pauses cost real time, a remark if they cost some, and nothing below that.
 std::optional<Judgement> judge_toll(const Toll& toll);
 // "They took 3.2 s in all, up to 12% of the time; the longest took 800 ms."

@@ -33,9 +33,10 @@ std::vector<std::string> draw_chart(const Table& table, size_t column, size_t wi
       line += blocks.at(static_cast<size_t>(std::clamp(eighths - static_cast<double>(level) * 8, 0.0, 8.0)));
     }
   }
-  const std::string from = format_cell(table.rows.front()[0], Unit::seconds);
+  const std::string from = format_cell(table.rows.front()[0], table.columns[0].unit);
   lines.push_back(fmt::format("{:{}}{}{:>{}}", "", scale_width + 2, from,
-                              format_cell(table.rows.back()[0], Unit::seconds), bars - std::min(bars, from.size())));
+                              format_cell(table.rows.back()[0], table.columns[0].unit),
+                              bars - std::min(bars, from.size())));
   return lines;
 }
 

@@ -36,7 +36,7 @@ struct Durations {
 
 void fill_heap_chart(Table& table, const GcInput& input) {
   table.layout = Layout::chart;
-  table.columns = {{"seconds", "time", Unit::seconds},
+  table.columns = {{"seconds", "time", Unit::uptime},
                    {"heap_bytes", "Heap in use after collections", Unit::bytes},
                    {"pause_seconds", "Longest pause", Unit::seconds},
                    {"reaching_seconds", "Longest time to reach a safepoint", Unit::seconds}};
@@ -92,7 +92,7 @@ void fill_causes(Table& table, const GcInput& input) {
 void fill_worst_pauses(Table& table, const GcInput& input) {
   table.columns = {{"seconds", "pause", Unit::seconds},
                    {"time", "time"},
-                   {"uptime_seconds", "uptime", Unit::seconds},
+                   {"uptime_seconds", "uptime", Unit::uptime},
                    {"kind", "kind"},
                    {"cause", "cause", Unit::name},
                    {"before_bytes", "before", Unit::bytes},
@@ -165,7 +165,7 @@ void fill_classes(Table& table, const GcInput& input) {
 // All evidence on one clock.
 void fill_milestones(Table& table, const GcInput& input) {
   table.columns = {
-      {"time", "time"}, {"uptime_seconds", "uptime", Unit::seconds}, {"event", "event"}, {"path", "file", Unit::name}};
+      {"time", "time"}, {"uptime_seconds", "uptime", Unit::uptime}, {"event", "event"}, {"path", "file", Unit::name}};
   const MemoryFacts& memory = input.facts.memory();
   if (!memory.timeline.span_seconds()) return;
   std::vector<std::tuple<double, std::string_view, Symbol>> marks;

@@ -1,5 +1,7 @@
 #include "view/table.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -22,6 +24,7 @@ std::string format_cell(const Cell& cell, Unit unit) {
   if (figure == nullptr) return "-";
   if (*figure < 0) return "-" + format_cell(-*figure, unit);
   if (unit == Unit::seconds) return format_duration(*figure);
+  if (unit == Unit::uptime) return fmt::format("{:.1f} s", *figure);
   if (unit == Unit::bytes) return format_bytes(*figure);
   if (unit == Unit::bytes_per_second) return format_byte_rate(*figure);
   return unit == Unit::share ? format_share(*figure) : format_rate(*figure);

@@ -15,6 +15,7 @@ enum class Unit : uint8_t {
   count,
   change,  // a count with a sign
   seconds,
+  uptime,  // seconds, to the last digit that tells two events apart
   share,
   per_second,
   bytes,

@@ -9,6 +9,8 @@
 namespace culprit {
 namespace {
 
+constexpr double clear_rise = 1.3;
+
 // The kind of loader that has multiplied, by `VM.classloader_stats` or else by the histograms.
 std::optional<ClassGrowth> multiplying_loader(const MemoryFacts& memory) {
   const bool has_statistics = !memory.reports(EvidenceKind::classloader_stats).empty();
@@ -24,18 +26,29 @@ std::optional<ClassGrowth> multiplying_loader(const MemoryFacts& memory) {
   return most != rows.end() && most->more_instances >= fewest_loaders ? std::optional(*most) : std::nullopt;
 }
 
+// Tables count dead loaders too, unless a full collection came just before.
+bool survives_collections(const ClassGrowth& loader, const MemoryFacts& memory) {
+  std::vector<LoggedEvent> full_gcs = memory.timeline.events;
+  std::erase_if(full_gcs, [](const LoggedEvent& event) { return event->kind != GcKind::full || !event->metaspace; });
+  const bool has_multiplied =
+      loader.more_instances >= 100 && std::cmp_less(loader.more_instances, loader.now->instances);
+  return has_multiplied && !full_gcs.empty() &&
+         *full_gcs.back()->metaspace >= clear_rise * *full_gcs.front()->metaspace;
+}
+
 }  // namespace
 
 void check_classloader_leak(const Facts& facts, Findings& findings) {
   const MemoryFacts& memory = facts.memory();
   const std::optional<LiveSet>& live = memory.metaspace;
-  const bool has_grown = live && live->growth && live->bytes >= 1.3 * live->growth->from_bytes;
+  const bool has_grown = live && live->growth && live->bytes >= clear_rise * live->growth->from_bytes;
   const bool is_full = memory.error(ErrorKind::metaspace) != nullptr;
   const auto loader = multiplying_loader(memory);
   // Classes are loaded throughout the first minutes of any large application.
   const bool is_past_start_up = has_grown && live->growth->seconds >= seconds_per_hour;
   const int signs = static_cast<int>(has_grown) + static_cast<int>(is_full) + static_cast<int>(loader.has_value()) +
-                    static_cast<int>(is_past_start_up);
+                    static_cast<int>(is_past_start_up) +
+                    static_cast<int>(loader && survives_collections(*loader, memory));
   if (signs < 2 || (is_full && !loader && !is_past_start_up)) return;
 
   Finding& finding = findings.emplace_back();
@@ -60,7 +73,7 @@ void check_classloader_leak(const Facts& facts, Findings& findings) {
     finding.cite(quote_of(live->latest), fmt::format("left {} of metaspace in use", format_bytes(live->bytes)));
     constexpr double unlimited = 1e15;
     const auto limit = memory.timeline.flag("MaxMetaspaceSize");
-    if (const auto left = live->seconds_until(limit); left && limit < unlimited && !is_full)
+    if (const auto left = live->seconds_until(limit); left && limit < unlimited)
       finding.effects.push_back("metaspace will be full in about " + format_duration(*left));
   }
   finding.gaps.push_back(

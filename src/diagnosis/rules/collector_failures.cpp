@@ -64,8 +64,7 @@ void check_evacuation_failure(const Facts& facts, Findings& findings) {
 
 void check_humongous_allocation(const Facts& facts, Findings& findings) {
   const GcTimeline& timeline = facts.memory().timeline;
-  const Toll toll =
-      toll_of(timeline, [](const GcEvent& event) { return event.cause.view() == "G1 Humongous Allocation"; });
+
   const auto region = timeline.flag("G1HeapRegionSize");
   const std::string why = fmt::format(
       "An object of half a region{} or more goes straight to the old generation, and each can start a marking cycle.",
@@ -74,7 +73,7 @@ void check_humongous_allocation(const Facts& facts, Findings& findings) {
       {"for humongous allocations", why,
        "Raise `-XX:G1HeapRegionSize` to more than twice the size of those objects, or reuse the large arrays.",
        "-XX:G1HeapRegionSize"},
-      toll, findings);
+      humongous_toll(timeline), findings);
   if (!findings.empty()) findings.back().brings = Condition::humongous_churn;
 }
 
@@ -82,7 +81,7 @@ void check_degenerated_gc(const Facts& facts, Findings& findings) {
   const GcTimeline& timeline = facts.memory().timeline;
   if (timeline.collector != Collector::shenandoah) return;
   report_failure(
-      {"in which Shenandoah finished a cycle with all threads stopped",
+      {"in which Shenandoah could not finish a cycle concurrently",
        "The application used up the free memory before the concurrent cycle had ended.",
        "Raise `-Xmx`, or allocate less.", "-Xmx"},
       toll_of(timeline,

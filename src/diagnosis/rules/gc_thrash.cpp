@@ -34,8 +34,10 @@ void report_spell(const Thrashing& spell, const Facts& facts, Findings& findings
                                ? fmt::format(" take {} of {}, and", format_share(spell.paused_share.value_or(0)),
                                              format_duration(*spell.seconds))
                                : "";
-  finding.title = fmt::format("{} in a row{} free only {} of the heap each", counted(spell.full_gcs, "full collection"),
-                              cost, format_share(spell.freed_share));
+  finding.title =
+      fmt::format("{} in a row{} free {}", counted(spell.full_gcs, "full collection"), cost,
+                  spell.freed_share < 0.01 ? "next to nothing"
+                                           : fmt::format("only {} of the heap each", format_share(spell.freed_share)));
   finding.explanation = fmt::format(
       "They began {} and {}. What is live, {}, leaves the collector no room.", when(spell.first, memory.timeline),
       spell.is_ongoing ? "go on to the end of the log" : "ended " + when(spell.last, memory.timeline),
@@ -59,6 +61,7 @@ bool report_overhead(const Facts& facts, Findings& findings) {
   const Toll toll = toll_of(timeline, [](const GcEvent& event) { return trigger_of(event) == Trigger::heap; });
   constexpr size_t fewest_pauses = 50;
   if (toll.worst_share < crippling_share || toll.events.size() < fewest_pauses) return false;
+  if (humongous_toll(timeline).seconds >= toll.seconds / 2) return false;
   Finding& finding = add_thrash_finding({Severity::warning, Confidence::medium}, findings);
   finding.title = fmt::format("{} keep the application paused for up to {} of the time",
                               counted(toll.events.size(), "collection"), format_share(toll.worst_share));

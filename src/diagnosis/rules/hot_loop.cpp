@@ -89,7 +89,10 @@ Judgement judge_spin(const Spin& spin, const Sightings& spinners, const Moment& 
       spinners.size() > 1 && spinners.size() >= moment.now.pool_of(thread).size() && !thread.has(Mark::request);
   // So is one that roams through a library and rests now and then.
   const bool is_roaming = spin.varying_frames > 3 && spin.cpu_share < whole_core;
-  if (is_whole_pool || is_roaming || thread.has(Mark::computes) || (spin.dumps < 3 && moment.now.position >= 2))
+  // A periodic task that leaves some of its core unused may run in step with the dumps.
+  const bool is_in_step = thread.has(Mark::periodic) && spin.cpu_share < whole_core;
+  if (is_whole_pool || is_roaming || is_in_step || thread.has(Mark::computes) ||
+      (spin.dumps < 3 && moment.now.position >= 2))
     return {};
   return {Severity::warning, spin.dumps >= 3 ? Confidence::medium : Confidence::low};
 }
@@ -152,6 +155,7 @@ void check_hot_loop(const Moment& moment, Findings& findings) {
     return thread.doing() == Doing::running && !thread.has(Mark::spins_by_design | Mark::carrier) &&
            is_busy(thread, moment.facts);
   });
+  if (busy.empty() || was_held_up(*moment.now.dump, moment.facts.memory().timeline)) return;
   for (const Sightings& group :
        group_by(busy, [](const Sighting& thread) { return thread.function(thread.activity->site()); })) {
     std::vector<Spin> spins;

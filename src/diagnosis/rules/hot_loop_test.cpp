@@ -40,4 +40,14 @@ TEST(HotLoop, TakesCpuFromTopWhenTheDumpHasNone) {
   EXPECT_THAT(joined.first().remedy, HasSubstr("ConcurrentHashMap"));
 }
 
+TEST(HotLoop, APeriodicTaskThatRestsMayRunInStepWithTheDumps) {
+  const auto alarms = [](double cpu_share) {
+    const FakeStack stack =
+        running().from({"com.shop.Totals.add:9", "java.util.concurrent.FutureTask.runAndReset:305"});
+    return examine_series(unchanging({{"cron-1", stack, 0.1, cpu_share}})).alarms();
+  };
+  EXPECT_THAT(alarms(0.6), IsEmpty());
+  EXPECT_THAT(alarms(1), ElementsAre("hot-loop"));
+}
+
 }  // namespace culprit

@@ -19,13 +19,14 @@ std::optional<Judgement> judge_growth(const LiveSet& live, const MemoryFacts& me
   if (memory.is_heap_full()) return Judgement{Severity::critical, Confidence::high};
   const double risen = live.bytes - growth.from_bytes;
   const bool is_long = seconds >= seconds_per_hour;
-  if (!limit)
-    return is_long && risen >= growth.from_bytes ? Judgement{Severity::warning, Confidence::low} : Judgement{};
+  // Below a minute, a rise that leaves room says nothing.
+  const auto remark = growth.seconds < seconds_per_minute && growth.seconds ? std::nullopt : std::optional(Judgement{});
+  if (!limit) return is_long && risen >= growth.from_bytes ? Judgement{Severity::warning, Confidence::low} : remark;
   if (risen < 0.1 * *limit) return std::nullopt;
   const bool will_fill = is_long && live.seconds_until(limit) <= 5 * seconds;
   return live.bytes >= *limit / 2 || will_fill
              ? Judgement{Severity::warning, is_long ? Confidence::high : Confidence::medium}
-             : Judgement{};
+             : remark;
 }
 
 // Arrays, strings and map nodes top every histogram. The application's class that grows with them is what holds them.
@@ -78,7 +79,7 @@ void report_live_set(const LiveSet& live, Judgement judgement, const Facts& fact
   finding.cite(quote_of(live.latest), "now");
   if (const auto growing = name_growing_classes(memory, true, finding))
     finding.title += fmt::format(", as {} objects pile up", code(simple_class_name(growing->now->name.view())));
-  if (const auto left = live.seconds_until(limit); left && !memory.is_heap_full())
+  if (const auto left = live.seconds_until(limit))
     finding.effects.push_back("the heap will be full in about " + format_duration(*left));
   if (live.growth->seconds < 10 * seconds_per_minute)
     finding.notes.emplace_back("over so short a time, a cache that is still filling would look alike");
@@ -95,13 +96,16 @@ void report_histograms(const Facts& facts, Findings& findings) {
     more_bytes += static_cast<double>(row.more_bytes);
   }
   if (tables.size() < 2 || more_bytes < bytes / 4) return;
-  Finding& finding = add_leak_finding({}, facts, findings);
+  const bool is_full = facts.memory().is_heap_full();
+  Finding& finding =
+      add_leak_finding(is_full ? Judgement{Severity::warning, Confidence::medium} : Judgement{}, facts, findings);
   const auto growing = name_growing_classes(facts.memory(), false, finding);
   finding.title = fmt::format(
       "the heap grew by {} between the histograms{}", format_bytes(more_bytes),
       growing ? fmt::format(", as {} objects piled up", code(simple_class_name(growing->now->name.view()))) : "");
-  finding.explanation = "Histograms cannot show whether it will level off.";
-  finding.gaps = {{"Does the live heap keep growing?", gc_logging_command(facts)}};
+  finding.explanation = is_full ? "It is now full." : "Histograms cannot show whether it will level off.";
+  if (facts.memory().timeline.events.empty())
+    finding.gaps = {{"Does the live heap keep growing?", gc_logging_command(facts)}};
 }
 
 }  // namespace
@@ -110,9 +114,10 @@ void check_memory_leak(const Facts& facts, Findings& findings) {
   const MemoryFacts& memory = facts.memory();
   // Objects that wait for a finalizer are garbage, not a leak, and the classes that they hold are innocent.
   if (finalizer_backlog_of(facts)) return;
-  if (memory.timeline.events.empty()) return report_histograms(facts, findings);
+
   const auto judgement = memory.heap && memory.heap->growth ? judge_growth(*memory.heap, memory) : std::nullopt;
-  if (judgement) report_live_set(*memory.heap, *judgement, facts, findings);
+  if (judgement) return report_live_set(*memory.heap, *judgement, facts, findings);
+  report_histograms(facts, findings);
 }
 
 }  // namespace culprit

@@ -31,7 +31,7 @@ constexpr auto shortfalls = std::to_array<Shortfall>({
      "Release or pool the buffers, or raise `-XX:MaxDirectMemorySize`.", "-XX:MaxDirectMemorySize"},
     {ErrorKind::native_memory, "native memory",
      "Give the host or container more memory, or lower `-Xmx` to leave room outside the heap.", ""},
-    {ErrorKind::other_memory, "memory of some kind", "Read the error's own message and stack, at the cited line.", ""},
+    {ErrorKind::other_memory, "memory", "Read the error's own message and stack, at the cited line.", ""},
 });
 
 void add_context(ErrorKind kind, const Facts& facts, Finding& finding) {
@@ -47,6 +47,7 @@ void add_context(ErrorKind kind, const Facts& facts, Finding& finding) {
       break;
     }
   }
+  if (kind == ErrorKind::other_memory) finding.follows = {Condition::heap_full};
   if (kind == ErrorKind::metaspace) finding.follows = {Condition::metaspace_filling};
   if (kind != ErrorKind::threads) return;
   finding.follows = {Condition::threads_piling_up};
@@ -63,6 +64,8 @@ void check_out_of_memory(const Facts& facts, Findings& findings) {
   for (const Shortfall& shortfall : shortfalls) {
     const VmError* error = facts.memory().error(shortfall.kind);
     if (error == nullptr) continue;
+    // A JVM with a full heap has no room for the error's message.
+    if (shortfall.kind == ErrorKind::other_memory && facts.memory().error(ErrorKind::heap) != nullptr) continue;
     Finding& finding = findings.emplace_back();
     finding.judgement = {error->is_fatal || error->count >= 3 ? Severity::critical : Severity::warning,
                          Confidence::high};

@@ -9,9 +9,6 @@
 namespace culprit {
 namespace {
 
-// On an overloaded host a thread can wait some tenths of a second just to be run.
-constexpr double slow_reaching_seconds = 0.5;
-
 // From JDK 10, the concurrent collectors put a poll into every thousandth turn of a counted loop.
 bool polls_in_counted_loops(const Facts& facts) {
   const GcTimeline& timeline = facts.memory().timeline;
@@ -38,7 +35,11 @@ void advise_on_polls(const Facts& facts, Finding& finding) {
       : *release >= 10
           ? fmt::format("Add {}, as G1 does by default. A `long` counter is no sure fix from JDK 17.", modern)
           : "Give the loop a `long` counter, or add `-XX:+UseCountedLoopSafepoints`.";
-  finding.blame(CulpritKind::flag, "-XX:-UseCountedLoopSafepoints");
+  if (finding.judgement.confidence == Confidence::high || !finding.culprits.empty()) {
+    finding.blame(CulpritKind::flag, "-XX:-UseCountedLoopSafepoints");
+  } else {
+    finding.notes.emplace_back("a host that swaps or stalls would look alike");
+  }
 }
 
 // The late thread runs while all others are stopped, so it has used far more CPU than any of them.

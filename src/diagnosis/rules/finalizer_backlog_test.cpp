@@ -1,0 +1,42 @@
+#include "testing/fake_gc.h"
+
+namespace culprit {
+namespace {
+
+FakeThread finalizer_thread(const FakeStack& top) {
+  return {"Finalizer", top.from({"com.shop.Client.finalize:16", "java.lang.ref.Finalizer.runFinalizer:88",
+                                 "java.lang.ref.Finalizer$FinalizerThread.run:173"})};
+}
+
+std::string baggage(int clients) {
+  return histogram({{"java.util.HashMap$Node", 50 * clients},
+                    {"java.lang.ref.Finalizer", clients + 20},
+                    {"com.shop.Client", clients}});
+}
+
+}  // namespace
+
+TEST(FinalizerBacklog, ChainsTheLockTheBacklogAndTheSpiral) {
+  std::vector<FakeThread> threads{finalizer_thread(blocked("com.shop.Registry.remove:30", 1)),
+                                  {"exec-0", running().in_request({"com.shop.Registry.add:20", locked(1)}), 0.1, 0.1}};
+  add_family(threads, 40, {"exec-", blocked("com.shop.Registry.add:19", 1).in_request({})});
+  const Examined examined({{"threads.txt", unchanging(threads).dumps({600, 610, 620})},
+                           {"gc.log", gc_banner("Parallel") + spiral(500, 620)},
+                           {"histo.txt", baggage(9000)}});
+  ASSERT_THAT(examined.alarms(), ElementsAre("lock-convoy > finalizer-backlog > gc-thrash"));
+  EXPECT_THAT(examined.report.chains[0][1].finding.title, HasSubstr("up to 9,020 `Client` objects"));
+}
+
+TEST(FinalizerBacklog, NamesTheClassFromAHistogramAlone) {
+  const Examined examined({{"gc.log", gc_banner("Parallel") + spiral(500, 620)}, {"histo.txt", baggage(9000)}});
+  EXPECT_THAT(examined.alarms(), ElementsAre("finalizer-backlog > gc-thrash"));
+  EXPECT_EQ(examined.blamed(), "com.shop.Client\n");
+}
+
+TEST(FinalizerBacklog, AFinalizerCaughtAtWorkIsHealthy) {
+  const Examined examined(
+      {{"threads.txt", unchanging({finalizer_thread(running())}).dump(600)}, {"histo.txt", baggage(9000)}});
+  EXPECT_THAT(examined.alarms(), IsEmpty());
+}
+
+}  // namespace culprit

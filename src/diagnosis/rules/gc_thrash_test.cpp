@@ -1,0 +1,37 @@
+#include "testing/fake_gc.h"
+
+namespace culprit {
+
+TEST(GcThrash, BlamesTheHeapSizeWhenNothingGrows) {
+  const Examined examined = examine_log(gc_banner("Parallel") + spiral(5, 300));
+  EXPECT_THAT(examined.alarms(), ElementsAre("gc-thrash"));
+  EXPECT_EQ(examined.first().judgement.severity, Severity::critical);
+  EXPECT_THAT(examined.first().title, HasSubstr("296 full collections in a row take 90%"));
+  EXPECT_EQ(examined.blamed(), "-Xmx\n");
+}
+
+TEST(GcThrash, CollectionsThatToolsAskForAreNoSymptom) {
+  for (const char* title :
+       {"Full (Heap Inspection Initiated GC)", "Full (Heap Dump Initiated GC)", "Full (Diagnostic Command)"}) {
+    const Examined examined = examine_log(
+        gc_banner("G1") + every(2, 5, 60, [&](double at) { return pause_line(at, title, 900, 890, 1500); }));
+    EXPECT_THAT(examined.report.chains, IsEmpty()) << title;
+  }
+}
+
+TEST(GcThrash, AFullHeapThatIsSeldomCollectedIsHealthy) {
+  const Examined examined = examine_log(gc_banner("Serial") + every(60, 60, 3600, [](double at) {
+                                          return pause_line(at, "Full (Allocation Failure)", 990, 800, 500);
+                                        }));
+  EXPECT_THAT(examined.alarms(), IsEmpty());
+}
+
+TEST(GcThrash, ErrorsWithAndWithoutAMessageAreOneEffect) {
+  const Examined examined({{"gc.log", gc_banner("Parallel") + spiral(5, 60)},
+                           {"out.log",
+                            "java.lang.OutOfMemoryError: Java heap space\nException: java.lang.OutOfMemoryError thrown "
+                            "from the UncaughtExceptionHandler\n"}});
+  EXPECT_THAT(examined.alarms(), ElementsAre("gc-thrash > out-of-memory"));
+}
+
+}  // namespace culprit
