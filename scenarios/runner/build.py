@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .jdks import Jdk
-from .model import RunError, Scenario
+from .model import Evidence, RunError, Scenario
 from .tools import output_of
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -20,10 +20,19 @@ class Build:
     jdk: Jdk
     folder: Path
 
-    def command(self, scenario: Scenario) -> list[str]:
+    def command(self, scenario: Scenario, recording: Path) -> list[str]:
         class_path = os.pathsep.join([str(self.folder), *_jars([scenario])])
         options = ["-Xmx256m", f"-Djava.library.path={self.folder}", *scenario.flags, "-cp", class_path]
+        if scenario.evidence is not Evidence.THREADS:
+            options += self._logging(recording)
         return [str(self.jdk.tool("java")), *options, scenario.main_class, *scenario.arguments]
+
+    def _logging(self, recording: Path) -> list[str]:
+        log, crash = recording / "gc.log", f"-XX:ErrorFile={recording}/hs_err.log"
+        if self.jdk.version > 8:
+            return [crash, f"-Xlog:gc*,safepoint:file={log}:time,uptime,level,tags"]
+        details = ("PrintGCDetails", "PrintGCDateStamps", "PrintGCApplicationStoppedTime")
+        return [crash, f"-Xloggc:{log}", *(f"-XX:+{detail}" for detail in details)]
 
 
 def compile_programs(jdk: Jdk, scenarios: Sequence[Scenario], folder: Path) -> Build:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from .model import NEVER, Cpu, Needs, Scenario, Verdict
+from dataclasses import replace
+
+from .attach import LOADERS
+from .model import NEVER, Cpu, Evidence, Needs, Probe, Scenario, Verdict
 
 HIKARI = Needs(("HikariCP", "h2", "slf4j-api", "slf4j-nop"), min_jdk=11, why="the H2 jar is compiled for Java 11")
 # One program serves every Tomcat scenario, and one of its pages uses the database.
@@ -26,11 +29,40 @@ NETTY = Needs(
 VIRTUAL = Needs(min_jdk=21, why="virtual threads need JDK 21", virtual_threads=True)
 VIRTUAL_LOCKS = Needs(min_jdk=25, why="dumps show a virtual thread's locks from JDK 25", virtual_threads=True)
 RULE_ENGINE = Needs(native=("rule_engine",))
+CLEANER = Needs(min_jdk=9, why="Cleaner came with JDK 9")
+LONG_LOOPS_POLL = Needs(max_jdk=15, why="later JDKs compile a long loop without polls too")
+STRIP_MINING = Needs(min_jdk=10, why="loop strip mining came with JDK 10")
 
 # Fixed sizes, so that the host's core count does not change what happens.
 FOUR_CARRIERS = "-Djdk.virtualThreadScheduler.parallelism=4"
 THREE_STREAM_WORKERS = "-Djava.util.concurrent.ForkJoinPool.common.parallelism=3"
 TRACE_PINNING = "-Djdk.tracePinnedThreads=full"
+
+
+# Each collector's flags, and the JDKs that have it.
+Collector = tuple[str, Needs]
+SERIAL = ("-XX:+UseSerialGC", Needs())
+PARALLEL = ("-XX:+UseParallelGC", Needs())
+G1 = ("-XX:+UseG1GC", Needs())
+CMS = ("-XX:+UseConcMarkSweepGC", Needs(max_jdk=13, why="JDK 14 removed CMS"))
+ZGC = ("-XX:+UnlockExperimentalVMOptions -XX:+UseZGC", Needs(min_jdk=11, why="ZGC came with JDK 11"))
+SHENANDOAH = ("-XX:+UseShenandoahGC", Needs(min_jdk=12, why="many builds before JDK 12 lack Shenandoah"))
+
+
+def logged(
+    name: str, command: str, collector: Collector, flags: str, verdict: Verdict | None = None, *needs: Needs
+) -> Scenario:
+    """A scenario with a GC log. One collector thread of each kind makes pauses alike on every host."""
+    choice, availability = collector
+    options = f"{choice} -XX:ParallelGCThreads=1 -XX:ConcGCThreads=1 {flags}".split()
+    cpu = Cpu.BUSY if verdict else Cpu.LIGHT
+    return Scenario(name, command, verdict, (availability, *needs), tuple(options), cpu, evidence=Evidence.MEMORY)
+
+
+def cured(name: str, sick: Scenario, flags: str, *needs: Needs) -> Scenario:
+    """The sick scenario with flags that make it healthy. Of two values for one flag, the JVM takes the last."""
+    options = (*sick.flags, *flags.split())
+    return replace(sick, name=name, verdict=None, needs=(*sick.needs, *needs), flags=options, remedy=True)
 
 
 def quotes(name: str, variant: str, verdict: Verdict | None = None, *, trace: bool = False) -> Scenario:
@@ -203,6 +235,166 @@ SERVERS = (
     Scenario("netty-leaked-groups", "web.Webhooks", Verdict("thread-leak", "nioEventLoopGroup"), needs=(NETTY,)),
 )
 
+# The programs that thrash keep about 55 MB alive, which overflows this old generation.
+TIGHT_HEAP = "-Xms64m -Xmx64m -Xmn12m"
+# Promotes early, so that the old generation is collected several times in a recording.
+BRISK_HEAP = "-Xms96m -Xmx96m -Xmn8m -XX:MaxTenuringThreshold=1"
+PLAIN_HEAP = "-Xms96m -Xmx96m"
+# Parallel would otherwise resize its spaces, or give up on a heap that thrashes.
+STEADY = "-XX:-UseAdaptiveSizePolicy -XX:-UseGCOverheadLimit"
+
+FINALIZER_BACKLOG = (
+    logged(
+        "finalizer-contended-lock",
+        "memory.PaymentGateway contended",
+        PARALLEL,
+        f"{TIGHT_HEAP} {STEADY}",
+        Verdict("lock-convoy finalizer-backlog gc-thrash", "GatewayClient RouteTable", innocent="HashMap byte[] [B"),
+    ),
+    logged(
+        "finalizer-slow-cleaner",
+        "memory.Uploads",
+        SERIAL,
+        TIGHT_HEAP,
+        Verdict("finalizer-backlog gc-thrash", "SpoolEraser", innocent="HashMap byte[] [B"),
+        CLEANER,
+    ),
+    logged("ok-clients-closed", "memory.PaymentGateway closed", PARALLEL, f"{TIGHT_HEAP} {STEADY}"),
+    logged("ok-finalizer-keeps-up", "memory.PaymentGateway finalized", PARALLEL, f"{TIGHT_HEAP} {STEADY}"),
+)
+
+# -Xbatch has the loop compiled by the end of its warm-up.
+LOOP_FLAGS = f"{TIGHT_HEAP} -Xbatch"
+POLLS = "-XX:+UseCountedLoopSafepoints"
+COUNTED_LOOP = logged(
+    "safepoint-counted-loop",
+    "memory.Settlement int",
+    PARALLEL,
+    LOOP_FLAGS,
+    Verdict("slow-safepoint", "", innocent="printSummary request-handler"),
+)
+SLOW_SAFEPOINT = (
+    COUNTED_LOOP,
+    logged(
+        "safepoint-timeout",
+        "memory.Settlement int",
+        SERIAL,
+        f"{LOOP_FLAGS} -XX:+SafepointTimeout -XX:SafepointTimeoutDelay=500",
+        Verdict("slow-safepoint", "settlement-1", innocent="printSummary request-handler"),
+    ),
+    replace(cured("ok-loop-polls", COUNTED_LOOP, POLLS), remedy=False),
+    cured("ok-loop-strip-mined", COUNTED_LOOP, f"{POLLS} -XX:LoopStripMiningIter=1000", STRIP_MINING),
+    replace(cured("ok-loop-long-index", COUNTED_LOOP, "", LONG_LOOPS_POLL), command="memory.Settlement long"),
+)
+
+AUDIT_LEAK = Verdict("memory-leak", "AuditEvent")
+SMALL_HEAP = logged("heap-too-small", "memory.SearchIndex plain 54 900 1", SERIAL, TIGHT_HEAP, Verdict("gc-thrash", ""))
+OPERATOR = (Probe("gc-run", "jcmd PID GC.run"), Probe("jmap", "jmap -histo:live PID"))
+HEAP = (
+    replace(logged("heap-leak", "memory.AuditTrail steady", SERIAL, BRISK_HEAP, AUDIT_LEAK), cpu=Cpu.LIGHT),
+    logged(
+        "heap-leak-thrashing",
+        "memory.AuditTrail fast",
+        SERIAL,
+        TIGHT_HEAP,
+        Verdict("memory-leak gc-thrash", "AuditEvent"),
+    ),
+    SMALL_HEAP,
+    logged("ok-cache-levels-off", "memory.PageCache bounded", SERIAL, BRISK_HEAP),
+    logged("ok-warm-up", "memory.PageCache warm-up", G1, PLAIN_HEAP),
+    logged("ok-sawtooth", "memory.PageCache empty", PARALLEL, f"{BRISK_HEAP} -Xms48m -Xmx48m {STEADY}"),
+    replace(logged("ok-operator-collections", "memory.SearchIndex plain 30 10 0", G1, PLAIN_HEAP), probes=OPERATOR),
+    cured("ok-heap-enlarged", SMALL_HEAP, "-Xmx256m"),
+)
+
+UNLOADED = replace(logged("ok-loaders-unloaded", "memory.Templates dropped 20", G1, PLAIN_HEAP), probes=(LOADERS,))
+CLASSLOADER_LEAK = (
+    replace(
+        UNLOADED,
+        name="loaders-retained",
+        command="memory.Templates retained 20",
+        verdict=Verdict("classloader-leak", "TemplateLoader"),
+    ),
+    UNLOADED,
+)
+
+TIDY_OFTEN = "memory.SearchIndex tidy-often 45 10 0"
+SYSTEM_GC = logged("explicit-gc", TIDY_OFTEN, G1, PLAIN_HEAP, Verdict("explicit-gc", ""))
+CONCURRENT = "-XX:+ExplicitGCInvokesConcurrent"
+EXPLICIT_GC = (
+    SYSTEM_GC,
+    logged("ok-rare-explicit-gc", "memory.SearchIndex tidy-rarely 10 10 0", G1, PLAIN_HEAP),
+    cured("ok-explicit-gc-disabled", SYSTEM_GC, "-XX:+DisableExplicitGC"),
+    cured("ok-explicit-gc-concurrent", SYSTEM_GC, CONCURRENT),
+    cured("ok-explicit-gc-concurrent-cms", logged("", TIDY_OFTEN, CMS, PLAIN_HEAP), CONCURRENT),
+)
+
+
+def failure(rule: str, command: str, collector: Collector, flags: str, beside: str = "") -> Scenario:
+    """A collector's failure, named after its rule. It may come before or after gc-thrash in the chain."""
+    return logged(rule, command, collector, flags, Verdict(rule, "", beside=f"gc-thrash {beside}"))
+
+
+CMS_STARTS_AT = "-XX:+UseCMSInitiatingOccupancyOnly -XX:CMSInitiatingOccupancyFraction="
+# A cycle would otherwise wait up to 5 s for its remark, far longer than so small a heap takes to fill.
+NO_PRECLEAN_WAIT = "-XX:CMSScheduleRemarkEdenSizeThreshold=1g"
+CMS_FAILURE = failure(
+    "concurrent-mode-failure",
+    "memory.SearchIndex sessions 70 250 0",
+    CMS,
+    f"{BRISK_HEAP} {NO_PRECLEAN_WAIT} {CMS_STARTS_AT}99",
+)
+EVACUATION = failure("evacuation-failure", "memory.SearchIndex plain 53 100 20", G1, "-Xms64m -Xmx64m")
+HUMONGOUS = failure(
+    "humongous-allocation", "memory.SearchIndex large-results 60 10 0", G1, PLAIN_HEAP, beside="evacuation-failure"
+)
+# The ZGC of JDK 11 keeps 34 MB in reserve.
+ANY_STALL = failure("allocation-stall", "memory.SearchIndex plain 55 800 0", ZGC, "-Xms128m -Xmx128m")
+STALL = replace(ANY_STALL, needs=(*ANY_STALL.needs, Needs(max_jdk=22, why="ZGC has generations from JDK 23")))
+# Generations cope with garbage that dies young, so this one replaces old data.
+OLD_STALL = replace(
+    ANY_STALL,
+    name="allocation-stall-generational",
+    command="memory.SearchIndex plain 65 400 200",
+    needs=(Needs(min_jdk=23, why="ZGC has generations by default from JDK 23"),),
+)
+# Pacing would slow the program down instead.
+UNPACED = "-XX:+UnlockExperimentalVMOptions -XX:-ShenandoahPacing"
+DEGENERATED = failure("degenerated-gc", "memory.SearchIndex plain 65 800 0", SHENANDOAH, f"{PLAIN_HEAP} {UNPACED}")
+METASPACE = failure(
+    "metaspace-gc", "memory.Templates beside-data 90", PARALLEL, "-Xms192m -Xmx192m -XX:MetaspaceSize=8m"
+)
+Z_GENERATIONAL = Needs(min_jdk=21, max_jdk=22, why="generations are a choice only in the ZGC of JDK 21 and 22")
+COLLECTOR_FAILURES = (
+    CMS_FAILURE,
+    EVACUATION,
+    HUMONGOUS,
+    STALL,
+    OLD_STALL,
+    DEGENERATED,
+    METASPACE,
+    cured("ok-cms-starts-earlier", CMS_FAILURE, f"{CMS_STARTS_AT}80"),
+    cured("ok-cms-heap-enlarged", CMS_FAILURE, "-Xmx384m"),
+    cured("ok-g1-heap-enlarged", EVACUATION, "-Xmx256m"),
+    cured("ok-g1-regions-enlarged", HUMONGOUS, "-XX:G1HeapRegionSize=2m"),
+    cured("ok-zgc-heap-enlarged", STALL, "-Xmx768m"),
+    cured("ok-zgc-generations-enlarged", OLD_STALL, "-Xmx768m"),
+    cured("ok-zgc-generational", STALL, "-XX:+ZGenerational", Z_GENERATIONAL),
+    cured("ok-shenandoah-heap-enlarged", DEGENERATED, "-Xmx768m"),
+    cured("ok-metaspace-enlarged", METASPACE, "-XX:MetaspaceSize=256m"),
+)
+
+DIED = Verdict("out-of-memory", "", beside="memory-leak gc-thrash evacuation-failure")
+OUT_OF_MEMORY = tuple(
+    replace(logged(name, "memory.AuditTrail fatal", collector, f"-Xmx32m {flags}", DIED), evidence=Evidence.REMAINS)
+    for name, collector, flags in (("oom-in-output", SERIAL, ""), ("oom-crash", G1, "-XX:+CrashOnOutOfMemoryError"))
+)
+
+LOGGED_SERVERS = tuple(
+    replace(logged(f"ok-tomcat-{name}", "web.TomcatShop listing 100", collector, PLAIN_HEAP, None, TOMCAT), clients=16)
+    for name, collector in (("g1", G1), ("parallel", PARALLEL), ("zgc", ZGC))
+)
+
 CATALOGUE = (
     *THREAD_LEAK,
     *DEADLOCK,
@@ -214,4 +406,12 @@ CATALOGUE = (
     *CPU,
     *VIRTUAL_THREAD_PINNING,
     *SERVERS,
+    *FINALIZER_BACKLOG,
+    *SLOW_SAFEPOINT,
+    *HEAP,
+    *CLASSLOADER_LEAK,
+    *EXPLICIT_GC,
+    *COLLECTOR_FAILURES,
+    *OUT_OF_MEMORY,
+    *LOGGED_SERVERS,
 )

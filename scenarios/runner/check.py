@@ -7,35 +7,45 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .model import RunError, Verdict
+from .model import Evidence, RunError, Scenario, Verdict
+from .record import COUNTERS
 from .tools import output_of
 
 Json = dict[str, Any]
 
 
-def check(culprit: Path, folder: Path, verdict: Verdict | None) -> list[str]:
+def check(culprit: Path, folder: Path, scenario: Scenario, jdk: int) -> list[str]:
     """What is wrong with the diagnosis of this recording; empty if nothing is."""
     if not folder.is_dir():
         raise RunError(f"no recording in {folder}")
     output = output_of([culprit, folder, "--format", "json"])
     try:
-        return list(_faults(json.loads(output), folder, verdict))
+        report = json.loads(output)
+        return [*_unread(report, scenario.evidence), *_faults(report, folder, scenario.verdict_on(jdk))]
     except (ValueError, KeyError, TypeError) as error:
         raise RunError(f"malformed report: {error!r}") from error
 
 
-def _faults(report: Json, folder: Path, verdict: Verdict | None) -> Iterator[str]:
-    # Silence about dumps that were never read must not pass for a healthy verdict.
-    if not any(entry["kind"] == "thread-dump" and entry["status"] == "complete" for entry in report["evidence"]):
+def _unread(report: Json, evidence: Evidence) -> Iterator[str]:
+    """Silence about evidence that was never read must not pass for a healthy verdict."""
+    read = {(entry["kind"], entry["status"]) for entry in report["evidence"]}
+    if evidence is not Evidence.REMAINS and ("thread-dump", "complete") not in read:
         yield "no thread dump was read in full"
+    # The program may end in the middle of a collection.
+    if evidence is not Evidence.THREADS and read.isdisjoint({("gc-log", "complete"), ("gc-log", "partial")}):
+        yield "no GC log was read"
+
+
+def _faults(report: Json, folder: Path, verdict: Verdict | None) -> Iterator[str]:
     expected = verdict.chain.split() if verdict else []
+    allowed = expected + verdict.beside.split() if verdict else []
     # Any scenario may have been recorded on a loaded host.
     findings = [f for f in report["findings"] if f["rule"] != "cpu-starvation" or f["rule"] in expected]
     alarms = [finding for finding in findings if finding["severity"] != "info"]
     for finding in findings:
         yield from _citation_faults(finding, folder)
     for alarm in alarms:
-        if alarm["rule"] not in expected:
+        if alarm["rule"] not in allowed:
             yield f"false alarm: {alarm['rule']}: {alarm['title']}"
         if not alarm.get("remedy") or not alarm.get("citations"):
             yield f"{alarm['rule']} lacks a remedy or citations"
@@ -54,7 +64,7 @@ def _chain_faults(chain: list[Json], verdict: Verdict) -> Iterator[str]:
         yield f"the first chain is {rules}, expected {expected}"
     ids = {finding["id"] for finding in chain}
     roots = {finding["rule"] for finding in chain if ids.isdisjoint(_causes(finding))}
-    if roots != {expected[0]}:
+    if not roots or not roots <= {expected[0], *verdict.beside.split()}:
         yield f"the root is {sorted(roots)}, expected {expected[0]}"
     shown = "\n".join(text for finding in chain for text in (finding["title"], *_culprits(finding)))
     yield from (f"does not name {name}" for name in verdict.names.split() if name not in shown)
@@ -72,6 +82,8 @@ def _citation_faults(finding: Json, folder: Path) -> Iterator[str]:
     for citation in finding.get("citations") or []:
         path, line = Path(citation["path"]), citation.get("line")
         recorded = path.parent == folder and path.is_file()
+        if recorded and path.name == COUNTERS:  # binary, so it has no lines
+            continue
         if not (recorded and isinstance(line, int) and 1 <= line <= len(path.read_bytes().splitlines())):
             yield f"{finding['rule']} cites {path}:{line}, which is not in the recording"
 

@@ -22,7 +22,7 @@ def main() -> int:
     options = _parse()
     if options.list:
         for scenario in options.only:
-            print(f"{scenario.name:28}{' -> '.join(scenario.verdict.chain.split()) if scenario.verdict else 'healthy'}")
+            print(f"{scenario.name:36}{' -> '.join(scenario.verdict.chain.split()) if scenario.verdict else 'healthy'}")
         return 0
     tally = Tally()
     recordings = options.keep or Path(tempfile.mkdtemp(prefix="culprit-scenarios-"))
@@ -63,7 +63,7 @@ def _run_jdk(version: int, options: argparse.Namespace, recordings: Path, tally:
             try:
                 if build:
                     record(scenario, build, folder)
-                faults = [] if options.record_only else check(options.culprit, folder, scenario.verdict_on(version))
+                faults = [] if options.record_only else check(options.culprit, folder, scenario, version)
             except (RunError, OSError) as error:
                 faults = [str(error)]
             tally.add("failed" if faults else "passed", f"jdk{version}/{scenario.name}", faults)
@@ -77,7 +77,8 @@ def _parse() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("--jdk", type=_versions, metavar="17,21|all", help="default: that of the javac on PATH")
-    add("--only", type=_scenarios, default=CATALOGUE, metavar="NAME,...", help="default: every scenario")
+    add("--only", type=_scenarios, metavar="NAME,...", help="default: every scenario but those of --remedies")
+    add("--remedies", action="store_true", help="also run sick programs with the flags that should cure them")
     add(
         "--culprit",
         type=_absolute,
@@ -96,6 +97,7 @@ def _parse() -> argparse.Namespace:
         parser.error("--check-only needs --keep DIR")
     if options.jobs < 1:
         parser.error("--jobs must be at least 1")
+    options.only = options.only or [scenario for scenario in CATALOGUE if options.remedies or not scenario.remedy]
     return options
 
 

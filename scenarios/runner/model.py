@@ -19,6 +19,20 @@ class Cpu(Enum):
     STARVED = auto()  # shares one core with busy processes, and runs alone
 
 
+class Evidence(Enum):
+    THREADS = auto()  # thread dumps and what the kernel knows
+    MEMORY = auto()  # those, the GC and safepoint log, histograms and counters
+    REMAINS = auto()  # the program dies, and leaves only its logs
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A JDK tool's command, in which PID stands for the process, and the stem of the file for its output."""
+
+    stem: str
+    command: str
+
+
 @dataclass(frozen=True)
 class Needs:
     """What a program needs beyond JDK 8."""
@@ -26,7 +40,8 @@ class Needs:
     jars: tuple[str, ...] = ()
     native: tuple[str, ...] = ()
     min_jdk: int = 8
-    why: str = ""  # the reason for min_jdk, shown when the scenario is skipped
+    max_jdk: float = math.inf
+    why: str = ""  # the reason for these limits, shown when the scenario is skipped
     virtual_threads: bool = False
 
 
@@ -38,6 +53,7 @@ class Verdict:
     names: str  # each appears in that chain's titles or culprits
     innocent: str = ""  # none appears among any alarm's culprits
     healthy_from: int | None = None  # the JDK that cured the fault
+    beside: str = ""  # rules that may alarm too, and may be the root
 
 
 @dataclass(frozen=True)
@@ -51,6 +67,9 @@ class Scenario:
     backend: float | None = None  # seconds that the backend takes to answer, or NEVER
     clients: int = 0  # connections that send request after request
     idle_clients: int = 0  # connections that send nothing
+    evidence: Evidence = Evidence.THREADS
+    probes: tuple[Probe, ...] = ()  # taken with each thread dump
+    remedy: bool = False  # only proves a remedy, so it runs only when asked for
 
     @property
     def main_class(self) -> str:
@@ -65,4 +84,4 @@ class Scenario:
         return None if cured else self.verdict
 
     def reason_to_skip(self, jdk: int) -> str | None:
-        return next((need.why for need in self.needs if jdk < need.min_jdk), None)
+        return next((need.why for need in self.needs if not need.min_jdk <= jdk <= need.max_jdk), None)

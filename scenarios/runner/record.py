@@ -2,40 +2,56 @@
 
 from __future__ import annotations
 
+import os
+import pwd
 import shutil
+import signal
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from . import stage
+from .attach import FINALIZERS, FLAGS, HEAP_INFO, HISTOGRAM, LOADERS, THREADS, Target
 from .build import Build
-from .jdks import Jdk
-from .model import Cpu, Scenario
+from .model import Cpu, Evidence, Scenario
 from .tools import output_of
 
 DUMPS = 3
 SECONDS_APART = 3
-CHEAP_JVM = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-Xshare:auto")
+COUNTERS = "hsperfdata"
 
 
 def record(scenario: Scenario, build: Build, folder: Path) -> None:
     """Replaces the folder with a new recording."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    with stage.running(scenario, build, folder / "stdout.txt") as pid:
+    if scenario.evidence is Evidence.REMAINS:
+        stage.run_out_of_memory(scenario, build, folder)
+        return
+    memory = scenario.evidence is Evidence.MEMORY
+    with stage.running(scenario, build, folder) as pid:
+        # Slow tools would stretch the recording, until a leak had filled the heap.
+        target = Target(build.jdk, pid, folder, stage.placement_of(scenario) if memory else ())
         due = time.monotonic()
         for number in range(1, DUMPS + 1):
             time.sleep(max(0, due - time.monotonic()))
             due = time.monotonic() + SECONDS_APART
-            _sample(scenario, build.jdk, pid, folder, number)
+            _sample(scenario, target, number)
+            if memory and number in (1, DUMPS):
+                target.save(HISTOGRAM, f"-{number}")
+            for probe in scenario.probes:
+                target.save(probe, f"-{number}")
+        if memory:
+            _describe_memory(scenario, target)
         _describe_process(pid, folder)
 
 
-def _sample(scenario: Scenario, jdk: Jdk, pid: int, folder: Path, number: int) -> None:
-    jcmd = [str(jdk.tool("jcmd")), *CHEAP_JVM, str(pid)]
-    (folder / f"threads-{number}.txt").write_text(output_of([*jcmd, "Thread.print", "-l"]))
+def _sample(scenario: Scenario, target: Target, number: int) -> None:
+    pid, folder = target.pid, target.folder
+    if not target.save(THREADS, f"-{number}"):
+        os.kill(pid, signal.SIGQUIT)  # the dump goes to the program's output
     if any(need.virtual_threads for need in scenario.needs):
-        output_of([*jcmd, "Thread.dump_to_file", "-format=json", f'"{folder.resolve()}/threads-{number}.json"'])
+        target.ask("jcmd PID Thread.dump_to_file -format=json", f'"{folder.resolve()}/threads-{number}.json"')
     starved = scenario.cpu is Cpu.STARVED
     # Only top's second screen measures a whole interval.
     screens = ["-n", "2", "-d", "1"] if starved else ["-n", "1"]
@@ -43,6 +59,14 @@ def _sample(scenario: Scenario, jdk: Jdk, pid: int, folder: Path, number: int) -
     if starved:
         lines = [f"{path}:{text}" for path, text in _task_files(pid, "schedstat").items()]
         (folder / f"schedstat-{number}.txt").write_text("".join(lines))
+
+
+def _describe_memory(scenario: Scenario, target: Target) -> None:
+    for probe in (LOADERS, FINALIZERS, HEAP_INFO, FLAGS):
+        if probe not in scenario.probes:
+            target.save(probe)
+    user = pwd.getpwuid(os.geteuid()).pw_name
+    shutil.copyfile(f"/tmp/hsperfdata_{user}/{target.pid}", target.folder / COUNTERS)  # HotSpot ignores TMPDIR
 
 
 def _describe_process(pid: int, folder: Path) -> None:

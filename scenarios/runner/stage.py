@@ -14,10 +14,11 @@ from pathlib import Path
 
 from . import peers
 from .build import Build
-from .model import Cpu, RunError, Scenario
+from .model import Cpu, Evidence, RunError, Scenario
 
 READY_SECONDS = 60
 MAX_LOG_BYTES = 1 << 20
+OUTPUT = "stdout.txt"
 RIVALS = 5
 # Spins until its input closes, or for a minute.
 RIVAL = """
@@ -29,13 +30,14 @@ while not select.select([0], [], [], 0)[0]:
 
 
 @contextmanager
-def running(scenario: Scenario, build: Build, log: Path) -> Iterator[int]:
+def running(scenario: Scenario, build: Build, recording: Path) -> Iterator[int]:
     """Yields the pid of the JVM once it has printed `ready`."""
+    log = recording / OUTPUT
     with ExitStack() as stack:
-        java, *arguments = build.command(scenario)
+        java, *arguments = build.command(scenario, recording)
         if scenario.backend is not None:
             arguments.insert(0, f"-Dbackend.port={stack.enter_context(peers.backend(scenario.backend))}")
-        placement = _placement(scenario.cpu)
+        placement = placement_of(scenario)
         jvm = stack.enter_context(_process([*placement, java, *arguments], log))
         if scenario.clients or scenario.idle_clients:
             port = int(_await_line(jvm, log, r"port (\d+)")[1])
@@ -49,11 +51,25 @@ def running(scenario: Scenario, build: Build, log: Path) -> Iterator[int]:
             raise _ended(jvm, log)
 
 
-def _placement(cpu: Cpu) -> list[str]:
+def run_out_of_memory(scenario: Scenario, build: Build, recording: Path) -> None:
+    """Returns once the JVM has died of an OutOfMemoryError."""
+    log = recording / OUTPUT
+    with _process(["prlimit", "--core=0", *build.command(scenario, recording)], log) as jvm:
+        try:
+            jvm.wait(READY_SECONDS)
+        except subprocess.TimeoutExpired as error:
+            raise RunError(f"the program did not run out of memory within {READY_SECONDS} s") from error
+        if b"OutOfMemoryError" not in log.read_bytes():
+            raise _ended(jvm, log)
+
+
+def placement_of(scenario: Scenario) -> list[str]:
     """A command prefix. Both nice and taskset exec, so the pid stays that of the JVM."""
-    if cpu is Cpu.STARVED:
+    if scenario.cpu is Cpu.STARVED:
         return ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
-    if cpu is Cpu.BUSY and os.geteuid() == 0:
+    if scenario.evidence is Evidence.MEMORY and os.geteuid() == 0:
+        return ["nice", "-n", "-10"]  # a busy host would stretch even a healthy program's pauses
+    if scenario.cpu is Cpu.BUSY and os.geteuid() == 0:
         return ["nice", "-n", "-15"]  # keeps its core on a host that is busy with other things
     return []
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from .model import RunError
 
 
-def output_of(command: Sequence[str | Path], timeout: float = 60) -> str:
-    """The standard output of a command that must succeed."""
+def output_of(command: Sequence[str | Path], timeout: float = 60, prefix: Sequence[str] = ()) -> str:
+    """The standard output of a command that must succeed. The prefix, such as `nice`, stays out of messages."""
     name = Path(command[0]).name
     try:
         done = subprocess.run(
-            command,
+            [*prefix, *command],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

@@ -31,6 +31,8 @@ public final class TomcatShop extends HttpServlet {
     switch (name) {
       case "product":
         return Storefront::showProduct;
+      case "listing":
+        return Storefront::showListing;
       case "orders":
         return new OrderHistory()::list;
       case "rates":

@@ -1,0 +1,44 @@
+"""Runs the JDK's tools against a live JVM."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .jdks import Jdk
+from .model import Probe, RunError
+from .tools import output_of
+
+CHEAP_JVM = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-Xshare:auto")
+ATTACH_SECONDS = 15
+
+THREADS = Probe("threads", "jcmd PID Thread.print -l")
+HISTOGRAM = Probe("histogram", "jcmd PID GC.class_histogram")
+LOADERS = Probe("classloaders", "jcmd PID VM.classloader_stats")
+FINALIZERS = Probe("finalizers", "jcmd PID GC.finalizer_info")
+HEAP_INFO = Probe("heap-info", "jcmd PID GC.heap_info")
+FLAGS = Probe("flags", "jcmd PID VM.flags")
+
+
+@dataclass(frozen=True)
+class Target:
+    jdk: Jdk
+    pid: int
+    folder: Path  # the recording
+    placement: Sequence[str]  # a command prefix for the tools
+
+    def ask(self, command: str, *more: str) -> str:
+        tool, *arguments = command.replace("PID", str(self.pid)).split()
+        return output_of([self.jdk.tool(tool), *CHEAP_JVM, *arguments, *more], ATTACH_SECONDS, self.placement)
+
+    def save(self, probe: Probe, suffix: str = "") -> bool:
+        """Whether it worked. Attaching can fail or hang on a full heap, which must not lose the recording."""
+        path = self.folder / f"{probe.stem}{suffix}.txt"
+        try:
+            path.write_text(self.ask(probe.command))
+        except RunError as error:
+            print(f"warning: no {path}: {error}", file=sys.stderr)
+            return False
+        return True
