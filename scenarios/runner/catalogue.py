@@ -287,7 +287,7 @@ SLOW_SAFEPOINT = (
     replace(cured("ok-loop-long-index", COUNTED_LOOP, "", LONG_LOOPS_POLL), command="memory.Settlement long"),
 )
 
-AUDIT_LEAK = Verdict("memory-leak", "AuditEvent")
+AUDIT_LEAK = Verdict("memory-leak", "AuditEvent", beside="gc-thrash")
 SMALL_HEAP = logged("heap-too-small", "memory.SearchIndex plain 54 900 1", SERIAL, TIGHT_HEAP, Verdict("gc-thrash", ""))
 OPERATOR = (Probe("gc-run", "jcmd PID GC.run"), Probe("jmap", "jmap -histo:live PID"))
 HEAP = (

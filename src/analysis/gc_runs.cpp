@@ -14,10 +14,12 @@ std::optional<double> distance_from(const GcRun& run, const GcLog& log) {
   if (is_other_collector || log.origin.path == last.origin.path) return std::nullopt;
   if (const auto start = run.start_time(); start && log.start_time) {
     const double apart = std::abs(start->seconds - log.start_time->seconds);
-    // Two logs of the same moments agree closely. Over days, the wall clock drifts from the uptime.
+    // Two logs of the same moments agree closely. Later on, the wall clock drifts, or is set.
     const bool overlaps = log.starts_with_jvm || log.first_seconds < last.last_seconds - 1;
     constexpr double drift = 1e-3;
-    return apart <= (overlaps ? 0.05 : 1) + drift * log.first_seconds.value_or(0) ? std::optional(apart) : std::nullopt;
+    return apart <= (overlaps ? 0.05 : seconds_per_minute) + drift * log.first_seconds.value_or(0)
+               ? std::optional(apart)
+               : std::nullopt;
   }
   // A separate safepoint log goes with the latest run.
   if (log.events.empty()) return -run.start_time().value_or(Timestamp{}).seconds;

@@ -121,6 +121,13 @@ bool was_held_up(const ThreadDump& dump, const GcTimeline& timeline) {
   });
 }
 
+bool is_fallback(const GcEvent& event, Collector collector) {
+  if (event.failure == GcFailure::evacuation || event.kind == GcKind::degenerated) return true;
+  const bool is_concurrent =
+      collector == Collector::cms || collector == Collector::g1 || collector == Collector::shenandoah;
+  return is_concurrent && event.kind == GcKind::full && trigger_of(event) == Trigger::heap;
+}
+
 Trigger trigger_of(const GcEvent& event) {
   const std::string_view cause = event.cause.view();
   if (cause.empty() || cause.front() == 'A' || cause.starts_with("G1 ")) return Trigger::heap;

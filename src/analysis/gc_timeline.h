@@ -69,4 +69,7 @@ bool was_held_up(const ThreadDump& dump, const GcTimeline& timeline);
 enum class Trigger : uint8_t { heap, metaspace, application, tool };
 Trigger trigger_of(const GcEvent& event);
 
+// Whether a concurrent collector had to stop the application, because its usual way had failed.
+bool is_fallback(const GcEvent& event, Collector collector);
+
 }  // namespace culprit

@@ -48,14 +48,14 @@ std::vector<Step>::const_iterator step_at(const std::vector<Step>& steps, double
   return std::min(std::ranges::lower_bound(steps, position, {}, &Step::position), steps.end() - 1);
 }
 
-bool rises_steadily(const std::vector<Step>& steps, double from, double to) {
-  constexpr int slices = 6;
+bool rises_steadily(const std::vector<Step>& steps, double from, double to, int slices) {
   if (step_at(steps, to) - step_at(steps, from) < slices - 1) return false;
   const double mean_rise = (step_at(steps, to)->bytes - step_at(steps, from)->bytes) / slices;
   const auto level = [&](int slice) { return step_at(steps, from + (to - from) * slice / slices)->bytes; };
   int rising = 0;
   for (int slice = 0; slice < slices; ++slice) rising += level(slice + 1) - level(slice) >= mean_rise / 3 ? 1 : 0;
-  return rising >= slices - 1 && level(slices) - level(slices - 2) >= mean_rise;
+  const int last_third = slices / 3;
+  return rising >= slices - last_third / 2 && level(slices) - level(slices - last_third) >= mean_rise * last_third / 2;
 }
 
 }  // namespace
@@ -78,7 +78,12 @@ std::optional<LiveSet> live_set_of(const GcTimeline& timeline, Space space, bool
     const double from = to - share * (to - start);
     const Step& first = *step_at(steps, from);
     constexpr double least_rise = 0.1;
-    if (live.bytes - first.bytes < least_rise * live.bytes || !rises_steadily(steps, from, to)) continue;
+    // A rise that the rest of the log outlasts says nothing of the present.
+    const bool is_stale = !is_full && timeline.clock != LogClock::none && timeline.to_seconds - end > end - from;
+    if (live.bytes - first.bytes < least_rise * live.bytes || is_stale) continue;
+    // An old generation that is collected once a night rises in a few large steps.
+    const bool may_be_coarse = share == 1 && timeline.clock != LogClock::none && to - from >= seconds_per_hour;
+    if (!rises_steadily(steps, from, to, 6) && !(may_be_coarse && rises_steadily(steps, from, to, 3))) continue;
     live.growth = {timeline.events[first.event], first.bytes,
                    timeline.clock == LogClock::none ? std::nullopt : std::optional(end - first.position),
                    (end - from) / (steps.back().position - start)};

@@ -68,9 +68,7 @@ class SpellFinder {
         spell_.paused_share = std::min(1.0, paused_ / elapsed());
       }
       const bool is_costly = spell_.paused_share.value_or(1) >= least_paused_share;
-      if (is_costly &&
-          (!worst_ || (is_ongoing && 4 * spell_.full_gcs >= worst_->full_gcs) || spell_.full_gcs > worst_->full_gcs))
-        worst_ = spell_;
+      if (is_costly && (!worst_ || is_ongoing || spell_.full_gcs > worst_->full_gcs)) worst_ = spell_;
     }
     spell_ = {};
     paused_ = freed_ = 0;

@@ -157,6 +157,11 @@ inline std::optional<double> leading_decimal(std::string_view text) {
   return take_decimal(text);
 }
 
+inline std::optional<size_t> position_of(std::string_view text, std::string_view part) {
+  const size_t at = text.find(part);
+  return at == std::string_view::npos ? std::nullopt : std::optional(at);
+}
+
 // Whether the text starts with the shape, in which `9` stands for any digit and `?` for any byte.
 constexpr bool starts_with_shape(std::string_view text, std::string_view shape) {
   return text.size() >= shape.size() && std::equal(shape.begin(), shape.end(), text.begin(), [](char want, char got) {

@@ -115,7 +115,9 @@ std::optional<Wrapped> unwrap_syslog(std::string_view line, Scratch& scratch) {
     return std::nullopt;
   }
   const std::string_view from_host = line;
-  take_field(line, ' ');
+  // The stamps and brackets of a GC log could pass for a host and a tag.
+  const std::string_view host = take_field(line, ' ');
+  if (host.ends_with(':') || host.starts_with('[')) return std::nullopt;
   const std::string_view tag = take_field(line, ' ');
   if (is_rfc5424) take_field(line, ' ');
   if (!is_rfc5424 && !tag.ends_with(':')) return std::nullopt;

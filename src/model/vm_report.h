@@ -48,7 +48,11 @@ struct VmError {
   Quote quote;
   size_t count = 1;
   bool is_fatal = false;
-  std::optional<Quote> frame;  // of a crash
+  // Only a crash log has these.
+  std::optional<Quote> message;
+  std::optional<Quote> frame;
+  std::vector<Quote> callers;  // native frames and Java methods, innermost first
+  std::optional<Quote> compiled_method;
 };
 
 // What the JVM said about itself through one command, counter file or log. Its kind decides which members are filled.

@@ -56,9 +56,9 @@ void check_classloader_leak(const Facts& facts, Findings& findings) {
                        has_grown && loader ? Confidence::high : Confidence::medium};
   finding.is_gradual = true;
   finding.brings = Condition::metaspace_filling;
-  finding.title = loader ? fmt::format("{} {} loaders are never unloaded", format_count(loader->now->instances),
+  finding.title = loader ? fmt::format("the classes of {} {} loaders pile up", format_count(loader->now->instances),
                                        code(simple_class_name(loader->now->name.view())))
-                         : "classes are loaded and never unloaded";
+                         : "loaded classes pile up";
   finding.explanation = "A loader and all its classes stay for as long as anything refers to one of their objects.";
   finding.remedy =
       "Reuse loaders and generated classes. Otherwise find what outlives them: a thread, a `ThreadLocal`, a JDBC "
@@ -68,13 +68,13 @@ void check_classloader_leak(const Facts& facts, Findings& findings) {
     finding.cite(loader->quote(), counted(loader->now->instances, "loader"));
   }
   if (has_grown) {
-    finding.title += fmt::format(": metaspace has grown from {} to {}", format_bytes(live->growth->from_bytes),
-                                 format_bytes(live->bytes));
-    finding.cite(quote_of(live->latest), fmt::format("left {} of metaspace in use", format_bytes(live->bytes)));
+    finding.title += fmt::format(": the space that they take has grown from {} to {}",
+                                 format_bytes(live->growth->from_bytes), format_bytes(live->bytes));
+    finding.cite(quote_of(live->latest), fmt::format("left {} of classes", format_bytes(live->bytes)));
     constexpr double unlimited = 1e15;
     const auto limit = memory.timeline.flag("MaxMetaspaceSize");
     if (const auto left = live->seconds_until(limit); left && limit < unlimited)
-      finding.effects.push_back("metaspace will be full in about " + format_duration(*left));
+      finding.effects.push_back("that space will be full in about " + format_duration(*left));
   }
   finding.gaps.push_back(
       loader ? heap_dump_gap(facts)

@@ -32,8 +32,9 @@ void report_failure(const CollectorFailure& failure, const Toll& toll, Findings&
   finding.cite(quote_of(toll.longest), "the longest");
 }
 
-// Under a concurrent collector, a full collection that nobody asked for is the last resort.
-bool is_last_resort(const GcEvent& event) { return event.kind == GcKind::full && trigger_of(event) == Trigger::heap; }
+Toll fallback_toll(const GcTimeline& timeline) {
+  return toll_of(timeline, [&](const GcEvent& event) { return is_fallback(event, timeline.collector); });
+}
 
 }  // namespace
 
@@ -42,24 +43,22 @@ void check_concurrent_mode_failure(const Facts& facts, Findings& findings) {
   if (timeline.collector != Collector::cms) return;
   report_failure({"in which CMS fell back to a full collection",
                   "The old generation filled up, or was too fragmented, before the concurrent cycle had ended.",
-                  "Raise `-Xmx`, or start the cycle earlier with `-XX:CMSInitiatingOccupancyFraction=50 "
-                  "-XX:+UseCMSInitiatingOccupancyOnly`.",
+                  "Raise `-Xmx`, or start the cycle earlier: lower `-XX:CMSInitiatingOccupancyFraction`, and add "
+                  "`-XX:+UseCMSInitiatingOccupancyOnly`.",
                   "-Xmx"},
-                 toll_of(timeline, is_last_resort), findings);
+                 fallback_toll(timeline), findings);
 }
 
 void check_evacuation_failure(const Facts& facts, Findings& findings) {
   const GcTimeline& timeline = facts.memory().timeline;
-  const auto has_failed = [](const GcEvent& event) { return event.failure == GcFailure::evacuation; };
+
   if (timeline.collector != Collector::g1) return;
   CollectorFailure failure{
       "in which G1 ran out of free regions",
       "It had nowhere to copy live objects to, and kept them in place or compacted the whole heap.",
       "Raise `-Xmx`, and remove any fixed size of the young generation.", "-Xmx"};
   failure.follows.push_back(Condition::humongous_churn);
-  report_failure(failure,
-                 toll_of(timeline, [&](const GcEvent& event) { return has_failed(event) || is_last_resort(event); }),
-                 findings);
+  report_failure(failure, fallback_toll(timeline), findings);
 }
 
 void check_humongous_allocation(const Facts& facts, Findings& findings) {
@@ -80,13 +79,10 @@ void check_humongous_allocation(const Facts& facts, Findings& findings) {
 void check_degenerated_gc(const Facts& facts, Findings& findings) {
   const GcTimeline& timeline = facts.memory().timeline;
   if (timeline.collector != Collector::shenandoah) return;
-  report_failure(
-      {"in which Shenandoah could not finish a cycle concurrently",
-       "The application used up the free memory before the concurrent cycle had ended.",
-       "Raise `-Xmx`, or allocate less.", "-Xmx"},
-      toll_of(timeline,
-              [](const GcEvent& event) { return event.kind == GcKind::degenerated || is_last_resort(event); }),
-      findings);
+  report_failure({"in which Shenandoah could not finish a cycle concurrently",
+                  "The application used up the free memory before the concurrent cycle had ended.",
+                  "Raise `-Xmx`, or allocate less.", "-Xmx"},
+                 fallback_toll(timeline), findings);
 }
 
 void check_metaspace_gc(const Facts& facts, Findings& findings) {

@@ -58,9 +58,15 @@ void report_spell(const Thrashing& spell, const Facts& facts, Findings& findings
 // Collections can take most of the time while each frees plenty.
 bool report_overhead(const Facts& facts, Findings& findings) {
   const GcTimeline& timeline = facts.memory().timeline;
-  const Toll toll = toll_of(timeline, [](const GcEvent& event) { return trigger_of(event) == Trigger::heap; });
+  const Toll toll = toll_of(timeline, [&](const GcEvent& event) {
+    // A larger heap is no cure for these.
+    constexpr double outlier_seconds = 10;
+    return event.pause_seconds < outlier_seconds && trigger_of(event) == Trigger::heap && !lacks_cpu(event) &&
+           !is_fallback(event, timeline.collector);
+  });
   constexpr size_t fewest_pauses = 50;
-  if (toll.worst_share < crippling_share || toll.events.size() < fewest_pauses) return false;
+  const double costly_share = timeline.span_seconds() >= seconds_per_minute ? crippling_share / 2 : crippling_share;
+  if (toll.worst_share < costly_share || toll.events.size() < fewest_pauses) return false;
   if (humongous_toll(timeline).seconds >= toll.seconds / 2) return false;
   Finding& finding = add_thrash_finding({Severity::warning, Confidence::medium}, findings);
   finding.title = fmt::format("{} keep the application paused for up to {} of the time",

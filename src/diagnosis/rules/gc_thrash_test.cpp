@@ -34,4 +34,20 @@ TEST(GcThrash, ErrorsWithAndWithoutAMessageAreOneEffect) {
   EXPECT_THAT(examined.alarms(), ElementsAre("gc-thrash > out-of-memory"));
 }
 
+TEST(GcThrash, ManyShortPausesAlarmButOneEndlessPauseIsAnotherFault) {
+  const auto young = [](double period) {
+    return gc_banner("Serial") +
+           every(period, 1, 600, [](double at) { return pause_line(at, "Young (Allocation Failure)", 400, 100, 150); });
+  };
+  EXPECT_THAT(examine_log(young(0.5)).alarms(), ElementsAre("gc-thrash"));
+  const Examined swapped = examine_log(young(10) + pause_line(1000, "Full (Allocation Failure)", 900, 100, 330'000));
+  EXPECT_THAT(swapped.alarms(), ElementsAre("long-gc-pause"));
+  EXPECT_THAT(swapped.first().remedy, HasSubstr("swap"));
+}
+
+TEST(GcThrash, ASpiralThatResumesHasNotEnded) {
+  EXPECT_THAT(examine_log(gc_banner("Parallel") + spiral(5, 300) + spiral(9000, 9020)).first().explanation,
+              HasSubstr("go on to the end"));
+}
+
 }  // namespace culprit

@@ -21,7 +21,7 @@ std::optional<Judgement> judge_growth(const LiveSet& live, const MemoryFacts& me
   const bool is_long = seconds >= seconds_per_hour;
   // Below a minute, a rise that leaves room says nothing.
   const auto remark = growth.seconds < seconds_per_minute && growth.seconds ? std::nullopt : std::optional(Judgement{});
-  if (!limit) return is_long && risen >= growth.from_bytes ? Judgement{Severity::warning, Confidence::low} : remark;
+  if (!limit) return is_long && risen >= growth.from_bytes / 2 ? Judgement{Severity::warning, Confidence::low} : remark;
   if (risen < 0.1 * *limit) return std::nullopt;
   const bool will_fill = is_long && live.seconds_until(limit) <= 5 * seconds;
   return live.bytes >= *limit / 2 || will_fill

@@ -47,4 +47,20 @@ TEST(MemoryLeak, HistogramsAloneOnlyLeaveADoubt) {
   EXPECT_THAT(examined.remarks(), ElementsAre("memory-leak"));
 }
 
+TEST(MemoryLeak, ShowsInAFewNightlyCollections) {
+  const std::string log = gc_banner("G1") + every(86'400, 100, 400'000, [](double at) {
+                            return pause_line(at, "Full (Diagnostic Command)", 900, 200 + at / 1000) +
+                                   pause_line(at + 50'000, "Young (Normal)", 900, 800);
+                          });
+  EXPECT_THAT(examine_log(log).alarms(), ElementsAre("memory-leak"));
+}
+
+TEST(MemoryLeak, GrowthAtStartUpIsNoTrendOfALongLog) {
+  const std::string log =
+      gc_banner("Serial") +
+      every(1, 1, 40, [](double at) { return pause_line(at, "Full (Allocation Failure)", 900, 15 * at); }) +
+      every(60, 60, 3600, [](double at) { return pause_line(at, "Young (Allocation Failure)", 900, 600); });
+  EXPECT_THAT(examine_log(log).report.chains, IsEmpty());
+}
+
 }  // namespace culprit

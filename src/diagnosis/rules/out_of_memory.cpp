@@ -51,7 +51,12 @@ void add_context(ErrorKind kind, const Facts& facts, Finding& finding) {
   if (kind == ErrorKind::metaspace) finding.follows = {Condition::metaspace_filling};
   if (kind != ErrorKind::threads) return;
   finding.follows = {Condition::threads_piling_up};
-  if (facts.primary() == nullptr || facts.primary()->last().threads.empty()) return;
+  if (facts.primary() == nullptr || facts.primary()->last().threads.empty()) {
+    if (!facts.memory().reports(EvidenceKind::crash_log).empty())
+      finding.notes.emplace_back(
+          "a JVM that fails so as it starts is usually in an old container runtime, which forbids `clone3`");
+    return;
+  }
   const Sightings& threads = facts.primary()->last().threads;
   finding.notes.push_back(
       fmt::format("of its {}, most are {}", counted(threads.size(), "thread"),
@@ -80,6 +85,7 @@ void check_out_of_memory(const Facts& facts, Findings& findings) {
         "Fix the cause above, and restart: code that such an error has interrupted may be left half done.";
     if (!shortfall.flag.empty()) finding.root_culprit = {CulpritKind::flag, std::string(shortfall.flag)};
     finding.cite(error->quote, error->count > 1 ? "the first" : "the error");
+    if (error->message) finding.cite(*error->message, "its message");
     add_context(shortfall.kind, facts, finding);
   }
 }

@@ -30,11 +30,11 @@ void advise_on_polls(const Facts& facts, Finding& finding) {
   finding.explanation += " The usual cause is a compiled loop with an `int` counter, which has no safepoint poll.";
   const auto release = facts.process().runtime.java_release;
   constexpr std::string_view modern = "`-XX:+UseCountedLoopSafepoints -XX:LoopStripMiningIter=1000`";
-  finding.remedy =
-      !release ? fmt::format("From JDK 10, add {}. On JDK 8, give the loop a `long` counter.", modern)
-      : *release >= 10
-          ? fmt::format("Add {}, as G1 does by default. A `long` counter is no sure fix from JDK 17.", modern)
-          : "Give the loop a `long` counter, or add `-XX:+UseCountedLoopSafepoints`.";
+  finding.remedy = !release ? fmt::format("From JDK 10, add {}. On JDK 8, give the loop a `long` counter.", modern)
+                   : *release >= 10 ? fmt::format("Add {}, as G1 does by default. {}", modern,
+                                                  *release >= 16 ? "A `long` counter no longer helps."
+                                                                 : "Or give the loop a `long` counter.")
+                                    : "Give the loop a `long` counter, or add `-XX:+UseCountedLoopSafepoints`.";
   if (finding.judgement.confidence == Confidence::high || !finding.culprits.empty()) {
     finding.blame(CulpritKind::flag, "-XX:-UseCountedLoopSafepoints");
   } else {
@@ -98,12 +98,23 @@ bool describe_counters(const Facts& facts, Finding& finding) {
   return false;
 }
 
+// Whether the last of these ends a silence that only a suspended machine explains.
+bool follows_freeze(std::span<const LoggedSafepoint> safepoints) {
+  constexpr size_t usual = 20;
+  if (safepoints.size() < usual + 2) return false;
+  const auto start = [&](size_t back) { return safepoints[safepoints.size() - 1 - back]->start_seconds; };
+  const double silence = start(0) - start(1);
+  return silence >= 10 * seconds_per_minute && silence >= 10 * (start(1) - start(usual + 1));
+}
+
 bool describe_waits(const Facts& facts, Finding& finding) {
   const GcTimeline& timeline = facts.memory().timeline;
   std::vector<LoggedSafepoint> slow;
   std::vector<Loss> losses;
   for (const LoggedSafepoint& safepoint : timeline.safepoints) {
-    if (safepoint->reaching_seconds.value_or(0) < slow_reaching_seconds) continue;
+    if (safepoint->reaching_seconds.value_or(0) < slow_reaching_seconds ||
+        follows_freeze(std::span(timeline.safepoints.data(), &safepoint + 1)))
+      continue;
     slow.push_back(safepoint);
     losses.push_back({safepoint->start_seconds, *safepoint->reaching_seconds});
   }

@@ -40,4 +40,11 @@ TEST(SlowSafepoint, TheWaitsOfABusyHostAreNoFault) {
   EXPECT_THAT(examine_log(gc_banner("Parallel") + waits_of(0.3)).report.chains, IsEmpty());
 }
 
+TEST(SlowSafepoint, AMachineThatWasSuspendedIsNoFault) {
+  const std::string usual =
+      gc_banner("G1") + every(3, 3, 300, [](double at) { return safepoint_line(at, "Cleanup", 0.001); });
+  EXPECT_THAT(examine_log(usual + safepoint_line(4000, "Cleanup", 148)).alarms(), IsEmpty());
+  EXPECT_THAT(examine_log(usual + safepoint_line(450, "Cleanup", 148)).alarms(), ElementsAre("slow-safepoint"));
+}
+
 }  // namespace culprit

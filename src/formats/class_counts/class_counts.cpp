@@ -46,6 +46,10 @@ class ClassCountsReader : public LineFormat {
     return false;
   }
 
+  [[nodiscard]] std::optional<size_t> find_start(std::string_view text) const override {
+    return text.ends_with("class name") || text.ends_with("(module)") ? position_of(text, " num  ") : std::nullopt;
+  }
+
   void finish() override {
     if (!report_) return;
     if (report_->kind != EvidenceKind::finalizer_info && !has_total_) {

@@ -13,13 +13,15 @@
 namespace culprit {
 namespace {
 
+constexpr std::string_view crash_opening = "# A fatal error has been detected";
+constexpr std::string_view no_memory_opening = "# There is insufficient memory for the Java";
 constexpr size_t longest_crash_quote = 200;
 
 // `j  com.example.Main.main([Ljava/lang/String;)V+12` or `J 12 c2 com.example.Main.work()V java.base (9 bytes) @
 // 0x...`.
-std::optional<std::string> java_frame_text(std::string_view text) {
+std::optional<std::string_view> java_method(std::string_view text) {
   if (!take(text, "j ") && !take(text, "J ")) return std::nullopt;
-  return fmt::format("at {}(Unknown Source)", after_last(before(text, "("), ' '));
+  return after_last(before(text, "("), ' ');
 }
 
 class CrashLogReader : public LineFormat {
@@ -28,8 +30,7 @@ class CrashLogReader : public LineFormat {
 
   bool claim(const Line& line) override {
     const std::string_view text = line.text;
-    if (text.starts_with("# A fatal error has been detected") ||
-        text.starts_with("# There is insufficient memory for the Java")) {
+    if (text.starts_with(crash_opening) || text.starts_with(no_memory_opening)) {
       finish();
       report_ = {.origin = context_.origin, .kind = EvidenceKind::crash_log, .line = line.number};
       report_->errors = {text.starts_with("# There") ? memory_error(text, line.number, context_)
@@ -51,6 +52,11 @@ class CrashLogReader : public LineFormat {
     return true;
   }
 
+  [[nodiscard]] std::optional<size_t> find_start(std::string_view text) const override {
+    if (text.ends_with("Environment:")) return position_of(text, crash_opening);
+    return text.ends_with("to continue.") ? position_of(text, no_memory_opening) : std::nullopt;
+  }
+
   void finish() override {
     if (!report_) return;
     if (section_ != Section::comment && !has_system_section_)
@@ -68,20 +74,37 @@ class CrashLogReader : public LineFormat {
   }
 
  private:
-  enum class Section : uint8_t { comment, java_frames, java_threads, heap, other };
+  enum class Section : uint8_t { comment, compile_task, native_frames, java_frames, java_threads, heap, other };
+
+  [[nodiscard]] Quote short_quote(uint32_t line, std::string_view text) const {
+    return context_.quote(line, shortened(text, longest_crash_quote));
+  }
+
+  void read_frame(const Line& line) {
+    std::string_view text = line.text;
+    const auto method = java_method(text);
+    if (method && section_ == Section::java_frames)
+      current_frames_.push_back(fmt::format("at {}(Unknown Source)", *method));
+    constexpr size_t most_callers = 20;
+    std::vector<Quote>& callers = report_->errors.front().callers;
+    if ((method || take(text, "C ")) && callers.size() < most_callers)
+      callers.push_back(short_quote(line.number, method.value_or(trim(text))));
+  }
 
   void read_comment(std::string_view text, uint32_t line) {
     VmError& error = report_->errors.front();
     if (std::exchange(expects_frame_, text.starts_with("Problematic frame"))) {
-      error.frame = context_.quote(line, shortened(text, longest_crash_quote));
+      error.frame = short_quote(line, text);
     } else if (take(text, "fatal error: OutOfMemory encountered: ")) {
       error = memory_error(text, line, context_);
     } else if (text.starts_with("Cannot create") && contains(text, "thread")) {
       error.kind = ErrorKind::threads;
+    } else if (text.starts_with("fatal error: ") || text.starts_with("Native memory allocation") ||
+               contains(text, ") failed")) {
+      error.message = short_quote(line, text);
     } else if (contains(text, ", pid=")) {
       report_->pid = leading_integer<uint32_t>(after(text, ", pid="));
-      if (error.kind == ErrorKind::crash)
-        error.quote = context_.quote(line, shortened(before(before(text, ", pid="), " at pc="), longest_crash_quote));
+      if (error.kind == ErrorKind::crash) error.quote = short_quote(line, before(before(text, ", pid="), " at pc="));
     } else if (text.starts_with("Java VM: ")) {
       report_->runtime = java_runtime(after(after(text.substr(8), " VM"), "("), context_.dictionary.symbols);
     }
@@ -93,14 +116,20 @@ class CrashLogReader : public LineFormat {
       section_ = Section::other;
     } else if (text == "END.") {
       finish();
-    } else if (section_ == Section::java_frames) {
-      if (auto frame = java_frame_text(text)) current_frames_.push_back(std::move(*frame));
+    } else if (text.starts_with("Java frames:") || text.starts_with("Native frames:")) {
+      section_ = text.starts_with("Java") ? Section::java_frames : Section::native_frames;
+    } else if (section_ == Section::java_frames || section_ == Section::native_frames) {
+      read_frame(line);
+    } else if (section_ == Section::compile_task) {
+      const auto words = split_words(text);
+      const auto method = std::ranges::find_if(words, [](std::string_view word) { return contains(word, "::"); });
+      if (method != words.end()) report_->errors.front().compiled_method = short_quote(line.number, *method);
     } else if (section_ == Section::java_threads) {
       read_thread(line);
     } else if (section_ == Section::heap) {
       read_heap_summary(line, report_->heap);
-    } else if (text.starts_with("Java frames:")) {
-      section_ = Section::java_frames;
+    } else if (text.starts_with("Current CompileTask:")) {
+      section_ = Section::compile_task;
     } else if (text.starts_with("Java Threads:")) {
       section_ = Section::java_threads;
       threads_.begin_dump(line.number).traits = {.tool = "crash log", .has_stacks = false};

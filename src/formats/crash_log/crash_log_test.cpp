@@ -1,4 +1,5 @@
 #include "testing/fake_gc.h"
+#include "testing/samples.h"
 
 namespace culprit {
 namespace {
@@ -52,6 +53,27 @@ TEST(CrashLog, TellsALackOfMemoryFromACrash) {
       examine_log(crash_log_with("# There is insufficient memory for the Java Runtime Environment to continue.\n"));
   EXPECT_THAT(examined.alarms(), ElementsAre("out-of-memory"));
   EXPECT_EQ(examined.first().title, "the JVM ran out of native memory, and died of it");
+}
+
+TEST(CrashLog, LooksPastTheSystemLibraryAndAtTheCompilersTask) {
+  const std::string opening =
+      "# A fatal error has been detected by the Java Runtime Environment:\n#  SIGSEGV (0xb) at pc=0x1, pid=42, "
+      "tid=43\n# Problematic frame:\n";
+  EXPECT_EQ(examine_log(crash_log_with(opening + "# C  [libc.so.6+0x10]\n")).blamed(), "com.shop.Images.scale\n");
+  const Examined compiler = examine_log(
+      opening +
+      "# V  [libjvm.so+0x10]\n---------------\nCurrent CompileTask:\nC2: 90 12 4 com.shop.Cart::add (9 bytes)\n");
+  EXPECT_THAT(compiler.first().remedy, HasSubstr("`com.shop.Cart::add`"));
+}
+
+TEST(CrashLog, IsReadBehindALogPrefix) {
+  const std::string text =
+      crash_log_with("# There is insufficient memory for the Java Runtime Environment to continue.\n") +
+      histogram({{"[B", 1}});
+  const Examined examined =
+      examine_log(map_lines(text, [](std::string_view line) { return "shop-7d9f shop " + std::string(line) + '\n'; }));
+  EXPECT_THAT(examined.alarms(), ElementsAre("out-of-memory"));
+  EXPECT_THAT(examined.incident.files.at(0).vm_reports, SizeIs(2));
 }
 
 }  // namespace culprit

@@ -23,6 +23,11 @@ class JstatReader : public LineFormat {
     return !titles_.empty() && (is_digit(text.front()) || text.front() == '-') && claim_row(line);
   }
 
+  [[nodiscard]] std::optional<size_t> find_start(std::string_view text) const override {
+    if (!trim(text).ends_with("GCT")) return std::nullopt;
+    return position_of(text, contains(text, "Timestamp ") ? "Timestamp " : " S0");
+  }
+
   void finish() override {
     if (!counters_.empty()) {
       context_.file.vm_reports.push_back({.origin = context_.origin,

@@ -27,8 +27,7 @@ class LegacyGcReader : public LineFormat {
                                    ? std::string_view::npos
                                    : text.find(stopped_time_phrase);
         stopped != std::string_view::npos) {
-      std::string_view stamps = text;
-      safepoints_.read(text.substr(stopped), take_time_stamps(stamps), line);
+      safepoints_.read(text.substr(stopped), stamps_ending(text.substr(0, stopped)), line);
       is_claimed = true;
     }
     return is_claimed || claim_other(line);

@@ -87,4 +87,40 @@ RC_GTEST_PROP(LegacyGc, ACutLogGivesThePausesBeforeTheCut, ()) {
   RC_ASSERT(part.size() <= whole.size() && std::equal(part.begin(), part.end(), whole.begin()));
 }
 
+TEST(LegacyGc, ReadsPausesThatHoldOtherReports) {
+  EXPECT_THAT(pauses_in("1.000: [GC TLAB: gc thread: 0x1 [id: 7] desired_size: 1KB\n [PSYoungGen: 9K->1K(10K)] "
+                        "9K->2K(40K), 0.0100000 secs]\n"
+                        "2.000: [GCAdaptiveSizePolicy::compute: survived: 1\n [PSYoungGen: 9K->1K(10K)] 9K->3K(40K), "
+                        "0.0200000 secs]\n"
+                        "3.000: [Full GC 3.000: [Class Histogram:\n   1: 5 80 [C\n, 4.0000000 secs]\n 9K->4K(40K), "
+                        "9.0000000 secs]\n"),
+              ElementsAre("young/10/2", "young/20/3", "full/9000/4"));
+}
+
+TEST(LegacyGc, CountsTheEndOfAPauseThatItDidNotSeeBegin) {
+  const Examined examined = examine_log(
+      "1.000: [GC novelty\n [PSYoungGen: 9K->1K(10K)] 9K->2K(40K), 0.0100000 secs]\n" + std::string(cms_sample));
+  EXPECT_THAT(examined.entry().problems, ElementsAre(HasSubstr("the first is at line 2")));
+}
+
+TEST(LegacyGc, KeepsItsTimesBehindAnyPrefix) {
+  for (const char* prefix : {"2030-01-01T10:00:00.123456789Z ", "shop-7d9f-x2 shop ", "gc.log.1:"}) {
+    const Examined examined = examine_log(every(1, 1, 9, [&](double at) {
+      return fmt::format(
+          "{0}2030-01-01T11:00:0{1:.3f}+0100: {1:.3f}: [GC [PSYoungGen: 9K->1K(10K)] 9K->2K(40K), 0.0100000 secs]\n",
+          prefix, at);
+    }));
+    const GcLog& log = examined.incident.files.at(0).gc_logs.at(0);
+    EXPECT_THAT(log.events, SizeIs(9)) << prefix;
+    EXPECT_EQ(format_timestamp(log.start_time.value_or(Timestamp{})), "2030-01-01 10:00:00 UTC") << prefix;
+  }
+}
+
+TEST(LegacyGc, AClockThatIsSetDoesNotSplitARotatedSet) {
+  const auto young = [](int second, int uptime) {
+    return fmt::format("2030-01-01T10:00:{}.000+0000: {}.000: [GC 9K->3K(40K), 0.0100000 secs]\n", second, uptime);
+  };
+  EXPECT_THAT(Examined({{"gc.log.0", young(20, 10)}, {"gc.log.1", young(35, 20)}}).report.processes, SizeIs(1));
+}
+
 }  // namespace culprit

@@ -11,7 +11,8 @@ bool opens_pause(std::string_view text) {
   if (!take(text, "GC")) return false;
   take(text, " ");
   return text.empty() || is_digit(text.front()) || contains("([- ", text.substr(0, 1)) || text.starts_with("pause") ||
-         text.starts_with("remark") || text.starts_with("cleanup") || text.starts_with("Before GC");
+         text.starts_with("remark") || text.starts_with("cleanup") || text.starts_with("Before GC") ||
+         text.starts_with("TLAB") || text.starts_with("AdaptiveSize");
 }
 
 // The `, 0.0187118 secs` that ends the text.
@@ -40,6 +41,21 @@ LineTime take_time_stamps(std::string_view& text) {
   }
 }
 
+LineTime stamps_ending(std::string_view lead) {
+  LineTime time = take_time_stamps(lead);
+  if (lead.empty()) return time;
+  // Other output comes first.
+  constexpr size_t longest_stamps = 64;
+  lead.remove_prefix(lead.size() - std::min(lead.size(), longest_stamps));
+  while (lead.ends_with(": ")) {
+    take_while(lead, [](char c) { return !is_digit(c); });
+    std::string_view rest = lead;
+    if (const LineTime later = take_time_stamps(rest); rest.empty()) return lead.empty() ? time : later;
+    take_while(lead, is_digit);
+  }
+  return time;
+}
+
 bool PauseBrackets::read(const Line& line) {
   const std::string_view text = line.text;
   bool is_gc = false;
@@ -63,7 +79,10 @@ bool PauseBrackets::read(const Line& line) {
   if (is_in_pause()) read_within(open_.back(), text.substr(from));
   // Only pauses and generations span lines. Anything else that is still open was not meant to close.
   std::erase(open_, Bracket::other);
-  return is_gc;
+  const bool ends_unknown_pause =
+      !is_gc && from > 0 && !is_in_pause() && contains(text, " secs]") && contains(text, "K->");
+  if (ends_unknown_pause) builder_.count_unread(line.number);
+  return is_gc || ends_unknown_pause;
 }
 
 bool PauseBrackets::open(std::string_view lead, std::string_view rest, uint32_t line) {
@@ -100,11 +119,7 @@ void PauseBrackets::abandon() {
 }
 
 void PauseBrackets::begin_pause(std::string_view lead, std::string_view title, uint32_t line) {
-  // The stamps may follow other output on the line.
-  lead.remove_prefix(std::min(lead.size(), lead.find_first_of("0123456789")));
-  LineTime time = take_time_stamps(lead);
-  if (drop_suffix(lead, ": ")) time = {leading_decimal(trailing_figure(lead))};
-  event_ = {.start_seconds = builder_.place(time, line), .line = line};
+  event_ = {.start_seconds = builder_.place(stamps_ending(lead), line), .line = line};
   young_.reset();
   open_.push_back(Bracket::pause);
   if (take(title, "Full GC")) event_.kind = GcKind::full;
@@ -129,6 +144,7 @@ PauseBrackets::Bracket PauseBrackets::classify_inner(std::string_view rest) {
   if (rest.starts_with("Metaspace") || rest.starts_with("CMS Perm") || rest.starts_with("PSPermGen") ||
       rest.starts_with("Perm"))
     return Bracket::metaspace;
+  if (rest.starts_with("Class Histogram") || rest.starts_with("Heap Dump")) return Bracket::nested_pause;
   if (rest.starts_with("YG occupancy") || rest.starts_with("1 CMS-")) {
     collector = Collector::cms;
     event_.kind = rest.starts_with("1 CMS-initial") ? GcKind::phase : GcKind::remark;
@@ -187,7 +203,7 @@ bool PauseBrackets::read_outside_pause(std::string_view lead, std::string_view r
     event.user_seconds = take_decimal(rest);
     event.system_seconds = take(rest, " sys=") ? take_decimal(rest) : std::nullopt;
     has_just_ended_ = false;
-  } else if (lead.empty() || rest.starts_with("Metaspace")) {
+  } else if (lead.empty() || rest.starts_with("Metaspace") || rest.starts_with("Eden: ")) {
     read_g1_sizes(before(rest, "]"));
   }
   return lead.empty() || !has_just_ended_;
@@ -215,7 +231,7 @@ void PauseBrackets::read_g1_sizes(std::string_view record) {
 void PauseBrackets::read_shenandoah(std::string_view lead, std::string_view record, uint32_t line) {
   const auto milliseconds = drop_suffix(record, " ms") ? leading_decimal(trailing_figure(record)) : std::nullopt;
   if (!milliseconds) return;
-  const double end = builder_.place(take_time_stamps(lead), line);
+  const double end = builder_.place(stamps_ending(lead), line);
   GcEvent event{.start_seconds = end, .line = line, .kind = GcKind::cycle};
   if (take(record, "Pause ")) {
     event.kind = record.starts_with("Full")          ? GcKind::full

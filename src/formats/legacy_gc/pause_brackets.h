@@ -9,6 +9,8 @@ namespace culprit {
 
 // Takes the `DATE: UPTIME: ` that may stand at the start of the text.
 LineTime take_time_stamps(std::string_view& text);
+// The same stamps at the end of the text.
+LineTime stamps_ending(std::string_view lead);
 
 // Follows the brackets of a JDK 8 log from line to line, and adds an event for each outermost pause.
 class PauseBrackets {

@@ -41,6 +41,11 @@ class OpenJ9GcReader : public LineFormat {
     return builder_.log().collector == Collector::openj9;
   }
 
+  [[nodiscard]] std::optional<size_t> find_start(std::string_view text) const override {
+    if (!text.ends_with('>')) return std::nullopt;
+    return position_of(text, contains(text, "<initialized ") ? "<initialized " : "<exclusive-start ");
+  }
+
   void finish() override {
     if (event_) builder_.count_unread(event_->line);
     builder_.finish();

@@ -62,7 +62,7 @@ public final class AuditTrail {
     } else {
       AuditTrail trail = new AuditTrail(1024);
       Traffic.openSessions();
-      Traffic.serve(10, () -> trail.append(5, 72));
+      Traffic.serve(10, () -> trail.append(7, 78));
     }
     Traffic.readyAfterOneSecond();
   }
