@@ -12,7 +12,7 @@ from pathlib import Path
 from .inputs import INPUTS, generate
 
 ROOT = Path(__file__).resolve().parents[2]
-COMMANDS = {"text": ["diagnose"], "JSON": ["diagnose", "--format", "json"], "`threads`": ["threads"]}
+COMMANDS = {"text": ["diagnose"], "JSON": ["diagnose", "--format", "json"], "detail": []}
 
 
 def _best_milliseconds(command: list[str], runs: int) -> float:
@@ -46,7 +46,8 @@ def main() -> int:
     print(f"| {' | '.join(titles)} |\n| --- |{' ---: |' * (len(titles) - 1)}")
     for name in names:
         path = generate(name, options.inputs)
-        commands = {title: [options.culprit, *arguments, str(path)] for title, arguments in COMMANDS.items()}
+        detail = [name.split("-")[0]]  # an input is named after the command that shows it
+        commands = {title: [options.culprit, *(words or detail), str(path)] for title, words in COMMANDS.items()}
         times = {title: _best_milliseconds(command, options.runs) for title, command in commands.items()}
         ratio = times["JSON"] / _best_milliseconds(["md5sum", str(path)], options.runs)
         figures = [f"{path.stat().st_size / 1e6:.1f}", *(f"{ms:.0f}" for ms in times.values()), f"{ratio:.1f}"]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
 
+from . import gc_logs
 from . import thread_dumps as dumps
 
 INPUTS: dict[str, Callable[[], Iterable[str]]] = {
@@ -20,6 +21,11 @@ INPUTS: dict[str, Callable[[], Iterable[str]]] = {
     "threads-20k-chain.txt": lambda: dumps.as_jstack(dumps.lock_chain(20_000)),
     "threads-100x500.txt": lambda: chain(*(dumps.as_jstack(dumps.server(500), 3000 + 10 * n) for n in range(100))),
     "threads-200-in-log.txt": lambda: chain(dumps.application_log(1_000_000), dumps.as_jstack(dumps.server(200))),
+    "gc-g1-1k.log": lambda: gc_logs.unified_g1(1000),
+    "gc-g1-140k.log": lambda: gc_logs.unified_g1(140_000),
+    "gc-g1-1400k.log": lambda: gc_logs.unified_g1(1_400_000),
+    "gc-jdk8-600k.log": lambda: gc_logs.legacy_parallel(600_000),
+    "gc-jdk8-6000k.log": lambda: gc_logs.legacy_parallel(6_000_000),
 }
 
 
