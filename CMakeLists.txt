@@ -21,6 +21,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffun
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 # In a unit as large as a layer, GCC's default budget runs out before it has inlined `string_view`'s comparisons.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
+# Numbering the objects of a heap counts bits all the time.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-mpopcnt)
+endif()
 add_link_options(-Wl,--gc-sections)
 if(CULPRIT_WERROR)
   add_compile_options(-Werror)

@@ -18,6 +18,7 @@ endfunction()
 
 culprit_library(absl absl_flat_hash_map absl_flat_hash_set absl_node_hash_map absl_node_hash_set)
 culprit_library(archive libarchive zlib libzstd liblzma)
+culprit_library(deflate libdeflate)
 culprit_library(pugixml pugixml)
 culprit_library(re2 re2)
 culprit_library(utf8proc libutf8proc)

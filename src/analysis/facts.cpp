@@ -43,8 +43,13 @@ auto worth_as_witness(const Dumps& dumps) {
 
 }  // namespace
 
-Facts::Facts(const Process& process, Dictionary& dictionary) : process_(process), os_(process), memory_(process) {
+Facts::Facts(const Process& process, Dictionary& dictionary, size_t jobs)
+    : process_(process), os_(process), memory_(process, jobs) {
   Dumps dumps = process.dumps;
+  // A heap dump shows less of the threads than any thread dump does.
+  for (const HeapFacts& heap : memory_.heap_dumps) {
+    if (process.dumps.empty() && !heap.dump->threads.threads.empty()) dumps.push_back(&heap.dump->threads);
+  }
   if (dumps.empty()) {
     for (const OsSample* sample : process.os_samples) {
       if (!sample->tasks.empty()) dumps.push_back(&task_lists_.emplace_back(as_dump(*sample, os_, dictionary)));

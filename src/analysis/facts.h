@@ -10,7 +10,7 @@ namespace culprit {
 // Everything that rules and views know about one process.
 class Facts {
  public:
-  Facts(const Process& process, Dictionary& dictionary);
+  Facts(const Process& process, Dictionary& dictionary, size_t jobs);
   Facts(const Facts&) = delete;
   Facts& operator=(const Facts&) = delete;
 

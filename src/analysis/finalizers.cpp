@@ -18,6 +18,8 @@ std::optional<Depth> action_depth(const Sighting& thread, bool is_cleaner) {
   if (is_cleaner) return thread.activity->caller ? thread.activity->entry : std::nullopt;
   const auto found =
       std::find_if(frames.rbegin(), frames.rend(), [](const Frame* frame) { return frame->method() == "finalize"; });
+  // A method that the compiler has inlined can be missing.
+  if (found == frames.rend() && frames.front()->method() == "invokeFinalize") return 0;
   return found == frames.rend() ? std::nullopt : std::optional(static_cast<Depth>(frames.rend() - found - 1));
 }
 
@@ -42,6 +44,14 @@ void find_counts(const MemoryFacts& memory, FinalizerBacklog& backlog) {
     backlog.pending = std::ranges::max(rows, {}, most_instances);
     backlog.class_name = backlog.pending->now->name;
   }
+  if (const HeapFacts* heap = memory.last_heap_dump();
+      heap != nullptr && !heap->finalizer_queue.empty() && !backlog.is_cleaner) {
+    backlog.queued = heap->finalizer_queue.front();
+    backlog.class_name = heap->dump->graph.types[backlog.queued->type].name;
+    constexpr uint64_t weighty_bytes = uint64_t{16} << 20U;
+    backlog.fills_heap |= heap->share_of(backlog.queued->bytes) >= 0.5 && backlog.queued->bytes >= weighty_bytes &&
+                          backlog.worker != nullptr;
+  }
   const std::vector<ClassGrowth> rows = memory.classes(EvidenceKind::histogram);
   const std::string_view record =
       backlog.is_cleaner ? "jdk.internal.ref.CleanerImpl$PhantomCleanableRef" : "java.lang.ref.Finalizer";
@@ -59,20 +69,33 @@ void find_counts(const MemoryFacts& memory, FinalizerBacklog& backlog) {
     backlog.class_name = nearest.now->name;
 }
 
-bool is_backlog(const FinalizerBacklog& backlog, size_t dumps) {
+// Until the old generation is collected, this is all that a log shows of a heap that fills.
+bool has_doubled(const GcTimeline& timeline) {
+  std::vector<double> left;
+  for (const LoggedEvent& event : timeline.events) {
+    if (event->after) left.push_back(*event->after);
+  }
+  return left.size() >= 4 && left.back() >= 2 * left.front() && left.back() >= 0.9 * std::ranges::max(left);
+}
+
+bool is_backlog(const FinalizerBacklog& backlog, size_t dumps, const GcTimeline& timeline) {
   // A healthy process has some hundreds registered, and as many pending just after a collection.
   constexpr uint64_t many = 1000;
   constexpr uint64_t very_many = 20'000;
-  const uint64_t pending = backlog.pending ? backlog.pending->now->instances : 0;
+  const uint64_t pending =
+      std::max(backlog.pending ? backlog.pending->now->instances : 0, backlog.queued ? backlog.queued->count : 0);
   const uint64_t registered = backlog.registered ? backlog.registered->now->instances : 0;
   const bool is_never_free = backlog.dumps_busy > 0 && 3 * backlog.dumps_busy >= 2 * dumps;
   const bool is_held_up = is_never_free && backlog.worker->doing() != Doing::running;
-  if (pending >= very_many || (pending >= many && (is_never_free || backlog.fills_heap))) return true;
+  if (pending >= very_many ||
+      (pending >= many && ((is_never_free && (dumps > 1 || !backlog.queued)) || backlog.fills_heap)))
+    return true;
   if (backlog.fills_heap)
-    return is_held_up || (registered >= many && (is_never_free || (dumps == 0 && !backlog.class_name.empty())));
+    return is_held_up || (is_never_free && backlog.dumps_busy >= 3) ||
+           (registered >= many && (is_never_free || (dumps == 0 && !backlog.class_name.empty())));
   constexpr double beyond_any_finalizer = 5;
-  return is_held_up &&
-         ((backlog.dumps_busy > 1 && registered >= 5 * many) || backlog.worker->stall().lasts(beyond_any_finalizer));
+  return is_held_up && ((backlog.dumps_busy > 1 && (registered >= 5 * many || has_doubled(timeline))) ||
+                        backlog.worker->stall().lasts(beyond_any_finalizer));
 }
 
 }  // namespace
@@ -86,7 +109,7 @@ std::optional<FinalizerBacklog> finalizer_backlog_of(const Facts& facts) {
         .fills_heap = memory.is_heap_full() || memory.thrashing || (memory.heap && memory.heap->growth)};
     if (series != nullptr) find_worker(*series, backlog);
     find_counts(memory, backlog);
-    if (is_backlog(backlog, series != nullptr ? series->snapshots.size() : 0)) return backlog;
+    if (is_backlog(backlog, series != nullptr ? series->snapshots.size() : 0, memory.timeline)) return backlog;
   }
   return std::nullopt;
 }

@@ -15,6 +15,7 @@ struct FinalizerBacklog {
   Symbol class_name;
   std::optional<ClassGrowth> pending;     // from GC.finalizer_info
   std::optional<ClassGrowth> registered;  // the JDK's records of such objects in a histogram, dead or alive
+  std::optional<ElementCount> queued;     // the largest class in the queue of a heap dump
   bool fills_heap = false;
 };
 

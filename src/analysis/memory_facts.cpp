@@ -8,7 +8,7 @@
 
 namespace culprit {
 
-MemoryFacts::MemoryFacts(const Process& process)
+MemoryFacts::MemoryFacts(const Process& process, size_t jobs)
     : timeline(process), thrashing(thrashing_of(timeline)), process_(process) {
   heap = live_set_of(timeline, Space::heap, is_heap_full(),
                      thrashing && thrashing->is_ongoing ? thrashing->first.entry : nullptr);
@@ -16,6 +16,8 @@ MemoryFacts::MemoryFacts(const Process& process)
   const bool is_at_top = heap && heap->bytes >= nearly_all * timeline.max_heap_bytes().value_or(INFINITY);
   if (is_at_top && !heap->is_full && !heap->growth) heap = live_set_of(timeline, Space::heap, true);
   metaspace = live_set_of(timeline, Space::metaspace, error(ErrorKind::metaspace) != nullptr);
+  for (const VmReport* report : reports(EvidenceKind::heap_dump)) heap_dumps.emplace_back(*report->heap_dump, jobs);
+  std::ranges::stable_sort(heap_dumps, {}, [](const HeapFacts& facts) { return facts.dump->time.seconds; });
 }
 
 std::vector<const VmReport*> MemoryFacts::reports(EvidenceKind kind) const {
@@ -48,7 +50,9 @@ std::vector<ClassGrowth> MemoryFacts::classes(EvidenceKind kind, bool has_grown)
 
 const VmError* MemoryFacts::error(ErrorKind kind) const {
   const VmError* gravest = nullptr;
-  const auto gravity = [](const VmError& error) { return std::pair(error.is_fatal, error.count); };
+  const auto gravity = [](const VmError& error) {
+    return std::tuple(error.is_fatal, !error.callers.empty(), error.count);
+  };
   for (const VmReport* report : process_.vm_reports) {
     for (const VmError& error : report->errors) {
       if (error.kind == kind && (gravest == nullptr || gravity(error) > gravity(*gravest))) gravest = &error;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/heap/heap_facts.h"
 #include "analysis/live_set.h"
 #include "analysis/thrashing.h"
 
@@ -21,12 +22,15 @@ struct ClassGrowth {
 // What the logs, counters and tables of one process say about its memory.
 class MemoryFacts {
  public:
-  explicit MemoryFacts(const Process& process);
+  MemoryFacts(const Process& process, size_t jobs);
 
   GcTimeline timeline;
   std::optional<Thrashing> thrashing;
   std::optional<LiveSet> heap;
   std::optional<LiveSet> metaspace;
+  std::vector<HeapFacts> heap_dumps;  // in time order
+
+  [[nodiscard]] const HeapFacts* last_heap_dump() const { return heap_dumps.empty() ? nullptr : &heap_dumps.back(); }
 
   [[nodiscard]] std::vector<const VmReport*> reports(EvidenceKind kind) const;
   // The rows of the last table of this kind, by growth in bytes, or by size if there is only one. Tables hold no times,

@@ -13,10 +13,11 @@
 namespace culprit {
 namespace {
 
-std::vector<FileEvidence> read_input(const InputFile& file, Dictionary& dictionary, Progress& progress) {
+std::vector<FileEvidence> read_input(const InputFile& file, Dictionary& dictionary, const ReadSettings& settings,
+                                     Progress& progress) {
   if (!file.skip_reason.empty()) return {{.path = file.path, .looks_like = file.skip_reason}};
   Source source = open_file(file.path, progress);
-  return read_evidence(file.path == "-" ? "(stdin)" : file.path, source, dictionary);
+  return read_evidence(file.path == "-" ? "(stdin)" : file.path, source, dictionary, settings);
 }
 
 void check_dump_number(const std::vector<Process>& processes, size_t number) {
@@ -28,12 +29,12 @@ void check_dump_number(const std::vector<Process>& processes, size_t number) {
 
 }  // namespace
 
-Incident load_incident(const std::vector<std::string>& paths, size_t jobs, Progress& progress) {
+Incident load_incident(const std::vector<std::string>& paths, const ReadSettings& settings, Progress& progress) {
   const std::vector<InputFile> files = list_files(paths);
   Incident incident;
   std::vector<std::vector<FileEvidence>> read(files.size());
-  parallel_for(files.size(), jobs,
-               [&](size_t index) { read[index] = read_input(files[index], *incident.dictionary, progress); });
+  parallel_for(files.size(), settings.jobs,
+               [&](size_t index) { read[index] = read_input(files[index], *incident.dictionary, settings, progress); });
   for (auto& members : read) std::ranges::move(members, std::back_inserter(incident.files));
   return incident;
 }
@@ -44,7 +45,7 @@ Report investigate(const Incident& incident, const Request& request) {
     check_dump_number(processes, *request.details.threads->dump);
   std::vector<ProcessOutcome> outcomes(processes.size());
   parallel_for(processes.size(), request.jobs, [&](size_t index) {
-    const Facts facts(processes[index], *incident.dictionary);
+    const Facts facts(processes[index], *incident.dictionary, request.jobs);
     outcomes[index] = summarise_process(facts, diagnose(facts), request.details);
   });
   return build_report(incident, std::move(outcomes));
@@ -52,8 +53,11 @@ Report investigate(const Incident& incident, const Request& request) {
 
 Report compare(const Incident& incident, const Incident& baseline, Request request) {
   Details& details = request.details;
-  const size_t most_rows =
-      std::exchange((details.gc ? details.gc->choice : details.threads.value().choice).most_rows, 0);
+  const size_t most_rows = std::exchange((details.gc     ? details.gc->choice
+                                          : details.heap ? details.heap->choice
+                                                         : details.threads.value().choice)
+                                             .most_rows,
+                                         0);
   Report report = investigate(incident, request);
   compare_with_baseline(report, investigate(baseline, request), most_rows);
   return report;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/progress.h"
+#include "formats/read_settings.h"
 #include "model/incident.h"
 #include "view/build_report.h"
 
@@ -16,7 +17,7 @@ struct Request {
 };
 
 // Reads files, folders, archives and `-`. Throws UsageError for a path that does not exist.
-Incident load_incident(const std::vector<std::string>& paths, size_t jobs, Progress& progress);
+Incident load_incident(const std::vector<std::string>& paths, const ReadSettings& settings, Progress& progress);
 
 // Diagnoses each process of the incident, which must outlive the report.
 Report investigate(const Incident& incident, const Request& request);

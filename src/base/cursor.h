@@ -32,8 +32,6 @@ class Cursor {
   uint8_t u8() { return static_cast<uint8_t>(integer(1)); }
   uint32_t u32() { return static_cast<uint32_t>(integer(4)); }
   uint64_t u64() { return integer(8); }
-
- private:
   uint64_t integer(size_t size) {
     const std::string_view bytes = take(size);
     uint64_t value = 0;
@@ -44,6 +42,7 @@ class Cursor {
     return value;
   }
 
+ private:
   std::string_view bytes_;
   ByteOrder order_;
   bool is_ok_ = true;

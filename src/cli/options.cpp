@@ -44,6 +44,13 @@ void add_report_options(CLI::App& app, Options& options, std::optional<OutputFor
   app.add_option("-j,--jobs", options.jobs, "Threads to use; by default one per core")
       ->check(CLI::Range(size_t{1}, most_jobs).description(""))
       ->type_name("N");
+  app.add_option_function<uint64_t>(
+         "--memory-limit", [&](uint64_t bytes) { options.memory_limit = bytes; },
+         "Past this, such as 2G, heap dumps go through temporary files; by default what is free")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+  app.add_option("--index", options.index_folder, "Keep an index of each heap dump here, to open it again at once")
+      ->type_name("DIR");
 }
 
 CLI::Validator at_least(int least) { return CLI::Range(least, INT_MAX).description(""); }
@@ -67,6 +74,19 @@ void add_gc_options(CLI::App& app, GcQuery& query) {
       app.add_option("--from", query.from, "Start at this uptime (90s, 10m, 2h) or date and time")->type_name("TIME");
   app.add_option("--to", query.to, "End there")->type_name("TIME");
   app.add_option("--last", query.last, "Only this long before the end")->type_name("SPAN")->excludes(from);
+}
+
+void add_heap_options(CLI::App& app, HeapQuery& query) {
+  CLI::Option* object = app.add_option("--object", query.object,
+                                       "Inspect the object at this address or in this static field; shows contents")
+                            ->type_name("OBJECT");
+  app.add_flag("--weak", query.follows_weak, "Let its path lead through soft, weak and final references")
+      ->needs(object);
+  app.add_option("--class", query.class_pattern, "Only classes that match, in the histogram")
+      ->type_name("REGEX")
+      ->excludes(object);
+  app.add_flag("--waste", query.has_exact_waste, "Read every string to count duplicates, instead of a sample")
+      ->excludes(object);
 }
 
 void add_thread_options(CLI::App& app, ThreadQuery& query) {
@@ -97,7 +117,7 @@ OutputFormat format_by_extension(std::string_view path) {
 std::variant<Options, std::string> parse_arguments(std::vector<std::string> arguments) {
   Options options;
   std::optional<OutputFormat> format;
-  CLI::App app("Names the root cause of a sick JVM from its thread dumps, GC logs and counters.", "culprit");
+  CLI::App app("Names the root cause of a sick JVM from its thread dumps, GC logs and heap dumps.", "culprit");
   app.set_version_flag("--version", "culprit " CULPRIT_VERSION);
   app.require_subcommand(1);
   app.footer(
@@ -113,12 +133,16 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   add_report_options(gc, options, format);
   add_gc_options(gc, options.gc_query);
   add_table_options(gc, options.gc_query.choice, gc_table_keys(), options);
+  CLI::App& heap = *app.add_subcommand("heap", "Show what fills a heap dump, and inspect its objects");
+  add_report_options(heap, options, format);
+  add_heap_options(heap, options.heap_query);
+  add_table_options(heap, options.heap_query.choice, heap_table_keys(), options);
   CLI::App& explain = *app.add_subcommand("explain", "Print a rule's page, or list the rules");
   explain.add_option("RULE", options.rule, "A rule's id, such as thread-leak")->type_name("");
 
   if (arguments.empty()) throw UsageError("name the files or folder to diagnose; `culprit --help` says more");
   if (arguments == std::vector<std::string>{"help"}) arguments = {"--help"};
-  if (!is_one_of(arguments.front(), {"diagnose", "threads", "gc", "explain", "-h", "--help", "--version"}))
+  if (!is_one_of(arguments.front(), {"diagnose", "threads", "gc", "heap", "explain", "-h", "--help", "--version"}))
     arguments.insert(arguments.begin(), "diagnose");
   // A folder may well be called `threads`, so only the first word can be a command.
   for (CLI::App* command : app.get_subcommands({}))
@@ -135,11 +159,13 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   }
   if (threads.parsed()) options.command = Command::threads;
   if (gc.parsed()) options.command = Command::gc;
+  if (heap.parsed()) options.command = Command::heap;
   if (explain.parsed()) options.command = Command::explain;
   if (options.output_path == "-") options.output_path.clear();
   options.format = format ? *format : format_by_extension(options.output_path);
   check_query(options.thread_query);
   check_query(options.gc_query);
+  check_query(options.heap_query);
   return options;
 }
 

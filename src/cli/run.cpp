@@ -59,6 +59,8 @@ Details details_for(const Options& options) {
   Details details;
   if (wants_all || options.command == Command::threads) details.threads = options.thread_query;
   if (wants_all || options.command == Command::gc) details.gc = options.gc_query;
+  if (options.command == Command::heap) details.heap = options.heap_query;
+  if (wants_all) details.heap = {.has_class_totals = false};
   return details;
 }
 
@@ -66,10 +68,13 @@ ExitStatus run_investigation(const Options& options) {
   const bool is_typed_in = options.paths.front() == "-" && isatty(STDIN_FILENO) != 0;
   Progress progress;
   std::optional<ProgressLine> progress_line(std::in_place, progress, !options.is_quiet && !is_typed_in);
-  const Incident incident = load_incident(options.paths, options.jobs, progress);
+  const ReadSettings settings{
+      options.jobs, std::make_shared<Workspace>(options.memory_limit ? *options.memory_limit : free_memory_bytes()),
+      options.index_folder};
+  const Incident incident = load_incident(options.paths, settings, progress);
   if (!options.output_path.empty()) protect_inputs(options, incident);
   const Request request{options.jobs, details_for(options)};
-  const Incident baseline = load_incident(options.baseline_paths, options.jobs, progress);
+  const Incident baseline = load_incident(options.baseline_paths, settings, progress);
   if (!options.output_path.empty()) protect_inputs(options, baseline);
   const Report report =
       options.baseline_paths.empty() ? investigate(incident, request) : compare(incident, baseline, request);
@@ -99,6 +104,9 @@ ExitStatus run(std::vector<std::string> arguments) {
   } catch (const UsageError& error) {
     std::fputs(fmt::format("culprit: {}\n", printable(error.what())).c_str(), stderr);
     return ExitStatus::wrong_usage;
+  } catch (const Shortage& shortage) {
+    std::fputs(fmt::format("culprit: the analysis {}\n", printable(shortage.what())).c_str(), stderr);
+    return ExitStatus::no_evidence;
   } catch (const std::bad_alloc&) {
     std::fputs("culprit: out of memory; give it fewer files at a time\n", stderr);
     return ExitStatus::no_evidence;

@@ -7,6 +7,7 @@
 
 #include "diagnosis/rule.h"
 #include "testing/fake_gc.h"
+#include "testing/fake_heap.h"
 #include "testing/samples.h"
 
 namespace culprit {
@@ -133,6 +134,41 @@ TEST_F(CommandLine, ABaselineShowsWhatChanged) {
   write("more.txt", unchanging(threads).dump(9));
   EXPECT_EQ(shell("culprit threads more.txt --baseline sick.txt | tr -s ' '"), 0);
   EXPECT_THAT(output, HasSubstr(" 0 7 +7 timer-*\n"));
+}
+
+TEST_F(CommandLine, AHeapGivesTheSameByAnyWay) {
+  write("heap", shop_heap(1000).file());
+  ASSERT_EQ(shell("culprit heap - < heap > plain.out"), 0);
+  for (const char* command :
+       {"cat heap | culprit heap -", "gzip < heap | culprit heap -", "culprit heap - --memory-limit 1K < heap",
+        "culprit heap - --index kept < heap", "culprit heap - --index kept < heap",
+        "printf damage | dd of=\"$(ls kept/*)\" bs=1 seek=30000 conv=notrunc status=none && culprit heap - --index "
+        "kept < heap",
+        "truncate -s 999 kept/* && culprit heap - --index kept < heap"}) {
+    EXPECT_EQ(shell(fmt::format("{} | cmp - plain.out", command)), 0) << command << output;
+  }
+  EXPECT_EQ(
+      shell(
+          "touch -d 2001-01-01 kept/* && culprit ./heap --index kept && test -z \"$(find kept -type f -newer heap)\""),
+      0)
+      << "a sound index is used, not written again";
+  EXPECT_EQ(shell("export TMPDIR=missing; culprit ./heap --memory-limit 1K"), 3);
+  EXPECT_THAT(output, HasSubstr("needs a temporary file in missing"));
+}
+
+TEST_F(CommandLine, ContentsAppearOnlyWhenAnObjectIsInspected) {
+  FakeHeap heap = shop_heap(10);
+  heap.set_static("com/shop/Vault", "KEYS", heap.list({heap.string("hunter2")}));
+  write("a.hprof", heap.file());
+  write("b.hprof", shop_heap(500).file());
+  EXPECT_EQ(shell("culprit a.hprof --format json && culprit heap a.hprof --waste --limit 0"), 0);
+  EXPECT_THAT(output, Not(HasSubstr("hunter2")));
+  EXPECT_EQ(shell("culprit heap a.hprof --object Vault.KEYS"), 0);
+  EXPECT_THAT(output,
+              testing::AllOf(HasSubstr("\"hunter2\""), HasSubstr("elementData"), HasSubstr("class com.shop.Vault")));
+  EXPECT_EQ(shell("culprit heap a.hprof --object 0x1"), 2);
+  EXPECT_EQ(shell("culprit heap b.hprof --baseline a.hprof | tr -s ' '"), 0);
+  EXPECT_THAT(output, HasSubstr(" 10 500 +490 com.shop.Session\n"));
 }
 
 }  // namespace culprit

@@ -48,6 +48,7 @@ std::span<const Rule> all_rules() {
       {.id = "slow-safepoint", .check_process = check_slow_safepoint},
       {.id = "out-of-memory", .check_process = check_out_of_memory},
       {.id = "jvm-crash", .check_process = check_jvm_crash},
+      {.id = "heap-waste", .check_process = check_heap_waste},
       {.id = "cpu-starvation", .check_process = check_cpu_starvation},
   });
   return rules;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/scan.h"
+#include "formats/hprof/hprof.h"
 #include "formats/line_router.h"
 #include "formats/other_files.h"
 #include "formats/perf_data/perf_data.h"
@@ -26,7 +27,7 @@ bool skip_leading_zeros(Source& source) {
   return skipped > 0;
 }
 
-void read_contents(Source& source, const ReadContext& context) {
+void read_contents(Source& source, const ReadContext& context, const ReadSettings& settings) {
   const bool had_zeros = skip_leading_zeros(source);
   constexpr size_t head_bytes = size_t{32} << 10U;
   const std::string_view head = source.peek(head_bytes);
@@ -34,18 +35,21 @@ void read_contents(Source& source, const ReadContext& context) {
   context.file.looks_like = other.description;
   if (is_perf_data(head)) {
     read_perf_data(source, context);
+  } else if (is_hprof(head)) {
+    read_hprof(source, context, settings);
   } else if (other.is_text) {
     is_thread_json(head) ? read_thread_json(source, context) : route_lines(source, context);
   }
   if (!source.error().empty()) context.file.problems.push_back({std::nullopt, source.error()});
 }
 
-FileEvidence read_plain_file(const std::string& path, Source& source, Dictionary& dictionary) {
+FileEvidence read_plain_file(const std::string& path, Source& source, Dictionary& dictionary,
+                             const ReadSettings& settings) {
   FileEvidence file{.path = path};
   const std::string_view folder = contains(path, "/") ? before_last(path, '/') : "";
   const ReadContext context{dictionary, file, {dictionary.symbols.intern(path), dictionary.symbols.intern(folder)}};
   std::optional<Source> decoded = decode_by_mark(source);
-  read_contents(decoded ? *decoded : source, context);
+  read_contents(decoded ? *decoded : source, context, settings);
   std::ranges::stable_sort(file.dumps, {}, &ThreadDump::line);
   std::ranges::stable_sort(file.gc_logs, {}, &GcLog::line);
   std::ranges::stable_sort(file.vm_reports, {}, &VmReport::line);
@@ -58,11 +62,15 @@ FileEvidence read_plain_file(const std::string& path, Source& source, Dictionary
 
 }  // namespace
 
-std::vector<FileEvidence> read_evidence(const std::string& path, Source& source, Dictionary& dictionary) {
+std::vector<FileEvidence> read_evidence(const std::string& path, Source& source, Dictionary& dictionary,
+                                        const ReadSettings& settings) {
   std::vector<FileEvidence> files;
-  unpack(path, source, [&](const std::string& member, Source& contents) {
-    files.push_back(read_plain_file(member, contents, dictionary));
-  });
+  unpack(
+      path, source,
+      [&](const std::string& member, Source& contents) {
+        files.push_back(read_plain_file(member, contents, dictionary, settings));
+      },
+      settings.jobs);
   if (files.empty()) files.push_back({.path = path, .looks_like = "an archive with no file in it"});
   std::ranges::stable_sort(files, naturally_less, &FileEvidence::path);
   return files;

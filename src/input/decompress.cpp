@@ -7,6 +7,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "input/block_gzip.h"
 #include "input/limits.h"
 
 namespace culprit {
@@ -134,11 +135,26 @@ Source decompressed(Source& packed) {
   });
 }
 
+// What is not in whole blocks, a damaged one too, is left to zlib.
+Source gunzipped(Source& packed, size_t jobs) {
+  return Source(
+      [&packed, blocks = BlockGzip::open(packed, jobs), rest = std::make_shared<Decompression<GzipDecoder>>(packed)](
+          std::span<char> buffer, std::string& error) mutable -> size_t {
+        if (blocks) {
+          if (const size_t size = blocks->read(buffer)) return size;
+          blocks.reset();
+          error = packed.error();
+          if (!GzipDecoder::recognises(packed.peek(magic_bytes))) return 0;
+        }
+        return rest->pull(buffer, error);
+      });
+}
+
 }  // namespace
 
-std::optional<Source> decompress(Source& packed) {
+std::optional<Source> decompress(Source& packed, size_t jobs) {
   const std::string_view head = packed.peek(magic_bytes);
-  if (GzipDecoder::recognises(head)) return decompressed<GzipDecoder>(packed);
+  if (GzipDecoder::recognises(head)) return gunzipped(packed, jobs);
   if (ZstdDecoder::recognises(head)) return decompressed<ZstdDecoder>(packed);
   if (XzDecoder::recognises(head)) return decompressed<XzDecoder>(packed);
   return std::nullopt;

@@ -13,6 +13,7 @@
 #include "base/failure.h"
 #include "base/hash.h"
 #include "base/scan.h"
+#include "input/random_file.h"
 
 namespace culprit {
 namespace {
@@ -79,6 +80,13 @@ class OpenFile {
   OpenFile(const OpenFile&) = delete;
   OpenFile& operator=(const OpenFile&) = delete;
 
+  [[nodiscard]] std::shared_ptr<const RandomFile> random_access() const {
+    struct stat status {};
+    const bool is_regular =
+        fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode) && lseek(descriptor_, 0, SEEK_CUR) == 0;
+    return is_regular ? std::make_shared<RandomFile>(fcntl(descriptor_, F_DUPFD_CLOEXEC, 0)) : nullptr;
+  }
+
   size_t read_into(std::span<char> buffer, std::string& error) const {
     ssize_t size = -1;
     while (descriptor_ >= 0 && (size = read(descriptor_, buffer.data(), buffer.size())) < 0 && errno == EINTR) {
@@ -104,11 +112,14 @@ std::vector<InputFile> list_files(const std::vector<std::string>& paths) {
 }
 
 Source open_file(const std::string& path, Progress& progress) {
-  return Source([file = std::make_shared<OpenFile>(path), &progress](std::span<char> buffer, std::string& error) {
+  const auto file = std::make_shared<OpenFile>(path);
+  Source source([file, &progress](std::span<char> buffer, std::string& error) {
     const size_t size = file->read_into(buffer, error);
     progress.bytes_read += size;
     return size;
   });
+  source.file = file->random_access();
+  return source;
 }
 
 }  // namespace culprit

@@ -20,4 +20,11 @@ inline constexpr uint64_t max_expansion_ratio = 500;
 
 inline constexpr size_t max_json_depth = 64;
 
+inline constexpr uint64_t max_heap_objects = 4'000'000'000;
+inline constexpr size_t max_class_depth = 256;
+inline constexpr size_t max_heap_fields = 100'000'000;
+// Numbering objects takes a thirty-second of the address range that they lie in, and may take this plus the file's
+// size.
+inline constexpr uint64_t free_address_bytes = 1024 * mebibyte;
+
 }  // namespace culprit

@@ -10,6 +10,8 @@
 
 namespace culprit {
 
+class RandomFile;
+
 // A stream of bytes behind a window that readers look into and consume. It need not be seekable.
 class Source {
  public:
@@ -36,6 +38,9 @@ class Source {
   void fail(std::string reason);
   // Why the stream ended early, or empty.
   [[nodiscard]] const std::string& error() const { return error_; }
+
+  // The same bytes, if they are those of a regular file.
+  std::shared_ptr<const RandomFile> file;
 
  private:
   size_t pull(std::span<char> buffer);

@@ -13,10 +13,10 @@ namespace {
 // Looks through the layers of one file, and keeps count of what they expand to.
 class Unpacker {
  public:
-  Unpacker(const Source& file, const MemberVisitor& visit) : file_(file), visit_(visit) {}
+  Unpacker(const Source& file, const MemberVisitor& visit, size_t jobs) : file_(file), visit_(visit), jobs_(jobs) {}
 
   void unpack_layer(const std::string& path, Source& source, int layer) {
-    std::optional<Source> decompressed = decompress(source);
+    std::optional<Source> decompressed = decompress(source, jobs_);
     if (!decompressed && !ArchiveReader::recognises(source)) return visit_(path, source);
     if (layer == max_archive_layers)
       return visit_failure(path, fmt::format("is packed more than {} layers deep, which is the limit", layer));
@@ -71,13 +71,14 @@ class Unpacker {
 
   const Source& file_;
   const MemberVisitor& visit_;
+  size_t jobs_;
   uint64_t expanded_bytes_ = 0;
 };
 
 }  // namespace
 
-void unpack(const std::string& path, Source& source, const MemberVisitor& visit) {
-  Unpacker(source, visit).unpack_layer(path, source, 0);
+void unpack(const std::string& path, Source& source, const MemberVisitor& visit, size_t jobs) {
+  Unpacker(source, visit, jobs).unpack_layer(path, source, 0);
 }
 
 }  // namespace culprit

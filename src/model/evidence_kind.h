@@ -10,6 +10,7 @@ enum class EvidenceKind : uint8_t {
   thread_dump,
   pinned_trace,
   gc_log,
+  heap_dump,
   histogram,
   finalizer_info,
   classloader_stats,
@@ -26,8 +27,8 @@ enum class EvidenceKind : uint8_t {
 
 inline std::string_view name_of(EvidenceKind kind) {
   constexpr auto names = std::to_array<std::string_view>(
-      {"thread-dump", "pinned-trace", "gc-log", "histogram", "finalizer-info", "classloader-stats", "heap-info",
-       "vm-flags", "perf-counters", "error-log", "crash-log", "top", "ps", "proc", "other"});
+      {"thread-dump", "pinned-trace", "gc-log", "heap-dump", "histogram", "finalizer-info", "classloader-stats",
+       "heap-info", "vm-flags", "perf-counters", "error-log", "crash-log", "top", "ps", "proc", "other"});
   static_assert(names.size() == static_cast<size_t>(EvidenceKind::other) + 1);
   return names.at(static_cast<size_t>(kind));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 #include "model/vm_settings.h"
 
 namespace culprit {
+
+struct HeapDump;
 
 // The instances of a class: on the heap, waiting for finalization, or acting as class loaders.
 struct ClassCount {
@@ -48,7 +51,7 @@ struct VmError {
   Quote quote;
   size_t count = 1;
   bool is_fatal = false;
-  // Only a crash log has these.
+  // Only a crash log has these, and a heap dump the callers.
   std::optional<Quote> message;
   std::optional<Quote> frame;
   std::vector<Quote> callers;  // native frames and Java methods, innermost first
@@ -68,6 +71,7 @@ struct VmReport {
   std::vector<GcCounters> counters;
   std::optional<HeapReading> heap;
   std::vector<VmError> errors;
+  std::shared_ptr<const HeapDump> heap_dump;
 };
 
 }  // namespace culprit

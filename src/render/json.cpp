@@ -63,6 +63,7 @@ Json evidence_json(const EvidenceEntry& entry) {
   for (const DumpSummary& dump : entry.dumps)
     summary["dumps"].push_back({{"threads", dump.threads}, {"deadlocked", dump.deadlocked}});
   for (const auto& [key, figure] : entry.figures) summary[std::string(key)] = cell_json(figure);
+  for (const Table& list : entry.lists) summary[std::string(list.key)] = table_json(list)["rows"];
   return {{"path", entry.path},
           {"kind", name_of(entry.kind)},
           {"status", name_of(entry.status)},
@@ -76,7 +77,7 @@ Json process_json(const ProcessReport& process) {
   json["label"] = process.label;
   json["pid"] = process.pid ? Json(*process.pid) : Json();
   json["runtime"] = process.runtime.empty() ? Json() : Json(process.runtime);
-  json["threads"] = json["gc"] = Json::object();
+  for (const char* section : {"threads", "gc", "heap"}) json[section] = Json::object();
   for (const Table& table : process.tables)
     json[std::string(table.section)][std::string(table.key)] = table_json(table);
   return json;

@@ -34,6 +34,8 @@ std::string all_clear(const Report& report) {
     checked.emplace_back("no deadlock, thread leak, starved pool, lock convoy, stuck I/O, hot loop or pinning");
   if (std::ranges::any_of(report.processes, &ProcessReport::has_gc_log))
     checked.emplace_back("no memory leak or costly collections");
+  if (checked.empty() && std::ranges::any_of(report.processes, &ProcessReport::has_heap_dump))
+    return "nothing alarming, but a heap dump alone cannot show growth";
   if (checked.empty()) return "nothing alarming, but there is neither a thread dump nor a GC log to check";
   const auto is_damaged = [](const EvidenceEntry& entry) {
     return entry.status == EvidenceStatus::partial || entry.status == EvidenceStatus::unreadable;

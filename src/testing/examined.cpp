@@ -12,7 +12,9 @@ Examined::Examined(const std::vector<NamedText>& files, const std::optional<Thre
     Source source = memory_source(file.contents);
     std::ranges::move(read_evidence(file.path, source, *incident.dictionary), std::back_inserter(incident.files));
   }
-  report = investigate(incident, {.jobs = 1, .details = {query, query ? std::optional(GcQuery{}) : std::nullopt}});
+  report = investigate(incident, {.jobs = 1,
+                                  .details = {query, query ? std::optional(GcQuery{}) : std::nullopt,
+                                              query ? std::optional(HeapQuery{}) : std::nullopt}});
 }
 
 const Thread& Examined::thread(std::string_view name) const {

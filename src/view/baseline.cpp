@@ -46,10 +46,11 @@ std::string identity_of(const std::vector<Cell>& row, const Table& table) {
   return identity;
 }
 
-// Rows are matched by their identity, and compared by their first count.
+// Rows are matched by their identity, and compared by their first count or size.
 Table compare_rows(const Table& table, const Table& baseline, size_t most_rows) {
-  const auto counted_column =
-      static_cast<size_t>(std::ranges::find(table.columns, Unit::count, &Column::unit) - table.columns.begin());
+  const auto measure = std::ranges::find_if(
+      table.columns, [](const Column& column) { return column.unit == Unit::count || column.unit == Unit::bytes; });
+  const auto counted_column = static_cast<size_t>(measure - table.columns.begin());
   struct Pair {
     const std::vector<Cell>* row = nullptr;
     std::array<int64_t, 2> counts{};
@@ -67,11 +68,12 @@ Table compare_rows(const Table& table, const Table& baseline, size_t most_rows) 
   std::ranges::stable_sort(ordered, std::greater(),
                            [](const Pair& pair) { return std::abs(pair.counts[1] - pair.counts[0]); });
 
-  Table result{
-      table.section,
-      table.key,
-      table.title,
-      {{"baseline", "baseline", Unit::count}, {"now", "now", Unit::count}, {"change", "change", Unit::change}}};
+  Table result{table.section,
+               table.key,
+               table.title,
+               {{"baseline", "baseline", measure->unit},
+                {"now", "now", measure->unit},
+                {"change", "change", measure->unit == Unit::count ? Unit::change : measure->unit}}};
   const auto is_kept = [](const Column& column) { return column.identifies || column.key == "name"; };
   std::ranges::copy_if(table.columns, std::back_inserter(result.columns), is_kept);
   TableChoice{.most_rows = most_rows}.fill(result, ordered, [&](const Pair& pair) {

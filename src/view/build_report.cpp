@@ -14,12 +14,13 @@ namespace {
 std::string synopsis_of(const Facts& facts) {
   std::vector<std::string> parts;
   if (const auto release = facts.process().runtime.java_release) parts.push_back(fmt::format("JDK {}", *release));
-  if (const Series* series = facts.primary(); series != nullptr && series->traits().has_stacks) {
+  if (const Series* series = facts.primary();
+      series != nullptr && series->traits().has_stacks && !facts.process().dumps.empty()) {
     const auto& from = series->snapshots.front().seconds;
     const auto& to = series->last().seconds;
     parts.push_back(counted(facts.process().dumps.size(), "dump") +
                     (from && to > from ? " over " + format_duration(to.value_or(0) - *from) : ""));
-  } else if (facts.process().gc_logs.empty()) {
+  } else if (facts.process().gc_logs.empty() && facts.memory().heap_dumps.empty()) {
     parts.emplace_back("no thread dump");
   }
   const Sightings threads =
@@ -34,6 +35,9 @@ std::string synopsis_of(const Facts& facts) {
     parts.push_back(gc.span_seconds() ? fmt::format("{} of {}", format_duration(gc.span_seconds().value_or(0)), log)
                                       : log + " without times");
   }
+  if (const HeapFacts* heap = facts.memory().last_heap_dump())
+    parts.push_back(fmt::format("a heap of {} in {}", format_bytes(static_cast<double>(heap->dump->live_bytes())),
+                                counted(heap->dump->tree.reachable_objects(), "object")));
   return joined(parts, ", ");
 }
 
@@ -87,11 +91,13 @@ ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const 
                                     .runtime = process.runtime.version.str(),
                                     .synopsis = synopsis_of(facts),
                                     .has_stacks = !process.dumps.empty(),
-                                    .has_gc_log = !facts.memory().timeline.events.empty()},
+                                    .has_gc_log = !facts.memory().timeline.events.empty(),
+                                    .has_heap_dump = !facts.memory().heap_dumps.empty()},
                          .diagnosis = std::move(diagnosis),
                          .origin = process.origin};
   if (details.threads) outcome.report.tables = thread_tables(facts, *details.threads);
   if (details.gc) std::ranges::move(gc_tables(facts, *details.gc), std::back_inserter(outcome.report.tables));
+  if (details.heap) std::ranges::move(heap_tables(facts, *details.heap), std::back_inserter(outcome.report.tables));
   for (const Snapshot* snapshot : snapshots_in_order(facts))
     outcome.deadlocked.emplace_back(snapshot->dump, snapshot->waits.deadlocked());
   for (const auto& [copy, original] : process.copies) {

@@ -5,6 +5,7 @@
 
 #include "diagnosis/diagnose.h"
 #include "view/gc_tables.h"
+#include "view/heap_tables.h"
 #include "view/report.h"
 #include "view/thread_tables.h"
 
@@ -22,6 +23,7 @@ struct ProcessOutcome {
 struct Details {
   std::optional<ThreadQuery> threads;
   std::optional<GcQuery> gc;
+  std::optional<HeapQuery> heap;
 };
 
 ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const Details& details);

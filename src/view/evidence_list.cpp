@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "view/heap_tables.h"
+
 namespace culprit {
 namespace {
 
@@ -56,6 +58,11 @@ void list_file(const FileEvidence& file, const HashMap<const ThreadDump*, size_t
     add_count(entries[sample.kind], "tasks", sample.tasks.size());
   }
   for (const VmReport& report : file.vm_reports) {
+    if (report.heap_dump != nullptr) {
+      add_count(entries[report.kind], "objects", report.heap_dump->tree.reachable_objects());
+      entries[report.kind].lists = heap_summary_lists(*report.heap_dump);
+      continue;
+    }
     add_count(entries[report.kind], "samples", 1);
     if (!report.classes.empty()) add_count(entries[report.kind], "classes", report.classes.size());
   }

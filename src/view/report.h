@@ -27,6 +27,7 @@ struct EvidenceEntry {
   std::vector<std::string> problems;
   std::vector<DumpSummary> dumps;
   std::vector<std::pair<std::string_view, Cell>> figures;  // the summary of the other kinds
+  std::vector<Table> lists;
 
   [[nodiscard]] bool was_read() const {
     return status == EvidenceStatus::complete || status == EvidenceStatus::partial;
@@ -41,6 +42,7 @@ struct ProcessReport {
   std::string synopsis;  // `JDK 17, 3 dumps over 20 s, 412 threads`
   bool has_stacks = false;
   bool has_gc_log = false;
+  bool has_heap_dump = false;
   std::vector<Table> tables;
 };
 

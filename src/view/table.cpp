@@ -17,6 +17,7 @@ bool is_blank(const Table& table, size_t column) {
 std::string format_cell(const Cell& cell, Unit unit) {
   if (const auto* text = std::get_if<std::string>(&cell)) return *text;
   if (const auto* count = std::get_if<int64_t>(&cell)) {
+    if (unit == Unit::bytes) return format_bytes(static_cast<double>(*count));
     const std::string_view sign = *count < 0 ? "-" : *count > 0 && unit == Unit::change ? "+" : "";
     return std::string(sign) + format_count(static_cast<size_t>(std::abs(*count)));
   }

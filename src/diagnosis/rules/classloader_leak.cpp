@@ -10,6 +10,8 @@ namespace culprit {
 namespace {
 
 constexpr double clear_rise = 1.3;
+constexpr std::string_view loader_explanation =
+    "A loader and all its classes stay for as long as anything refers to one of their objects.";
 
 // The kind of loader that has multiplied, by `VM.classloader_stats` or else by the histograms.
 std::optional<ClassGrowth> multiplying_loader(const MemoryFacts& memory) {
@@ -36,6 +38,36 @@ bool survives_collections(const ClassGrowth& loader, const MemoryFacts& memory) 
          *full_gcs.back()->metaspace >= clear_rise * *full_gcs.front()->metaspace;
 }
 
+void name_pins(const HeapFacts& heap, Finding& finding) {
+  constexpr size_t most_pins = 3;
+  for (const PinnedLoaders& pinned :
+       std::span(heap.pinned_loaders).first(std::min(most_pins, heap.pinned_loaders.size()))) {
+    finding.cite(heap.dump->quote(path_text(*heap.dump, pinned.path)),
+                 "pins " + counted(pinned.loaders.size(), "loader"));
+    // One of several copies is the one in use.
+    if (pinned.pin.is_field() && (pinned.were_stopped || pinned.loaders.size() > 1))
+      finding.blame(CulpritKind::field, pinned.pin.full_name());
+  }
+  finding.title += ", pinned by " + code(heap.pinned_loaders.front().pin.name);
+}
+
+void report_pinned_loaders(const HeapFacts& heap, bool is_filling, Findings& findings) {
+  const PinnedLoaders& pinned = heap.pinned_loaders.front();
+  Finding& finding = findings.emplace_back();
+  if (pinned.were_stopped || is_filling)
+    finding.judgement = {Severity::warning, pinned.were_stopped ? Confidence::high : Confidence::medium};
+  finding.brings = Condition::metaspace_filling;
+  const std::string_view class_name = heap.dump->graph.type_of(pinned.loaders.front()).name.view();
+  finding.title =
+      fmt::format("{} cannot be unloaded",
+                  counted(pinned.loaders.size(), fmt::format("{} {} loader", pinned.were_stopped ? "stopped" : "alike",
+                                                             code(simple_class_name(class_name)))));
+  finding.explanation = loader_explanation;
+  finding.remedy = "Clear that reference when the loader is done with.";
+  finding.blame(CulpritKind::type, class_name);
+  name_pins(heap, finding);
+}
+
 }  // namespace
 
 void check_classloader_leak(const Facts& facts, Findings& findings) {
@@ -49,7 +81,10 @@ void check_classloader_leak(const Facts& facts, Findings& findings) {
   const int signs = static_cast<int>(has_grown) + static_cast<int>(is_full) + static_cast<int>(loader.has_value()) +
                     static_cast<int>(is_past_start_up) +
                     static_cast<int>(loader && survives_collections(*loader, memory));
-  if (signs < 2 || (is_full && !loader && !is_past_start_up)) return;
+  const HeapFacts* heap = memory.last_heap_dump();
+  const bool has_pins = heap != nullptr && !heap->pinned_loaders.empty();
+  if (signs < 2 || (is_full && !loader && !is_past_start_up))
+    return has_pins ? report_pinned_loaders(*heap, is_full || has_grown, findings) : void();
 
   Finding& finding = findings.emplace_back();
   finding.judgement = {is_full ? Severity::critical : Severity::warning,
@@ -59,7 +94,7 @@ void check_classloader_leak(const Facts& facts, Findings& findings) {
   finding.title = loader ? fmt::format("the classes of {} {} loaders pile up", format_count(loader->now->instances),
                                        code(simple_class_name(loader->now->name.view())))
                          : "loaded classes pile up";
-  finding.explanation = "A loader and all its classes stay for as long as anything refers to one of their objects.";
+  finding.explanation = loader_explanation;
   finding.remedy =
       "Reuse loaders and generated classes. Otherwise find what outlives them: a thread, a `ThreadLocal`, a JDBC "
       "driver, a listener or a static cache.";
@@ -76,6 +111,7 @@ void check_classloader_leak(const Facts& facts, Findings& findings) {
     if (const auto left = live->seconds_until(limit); left && limit < unlimited)
       finding.effects.push_back("that space will be full in about " + format_duration(*left));
   }
+  if (has_pins) return name_pins(*heap, finding);
   finding.gaps.push_back(
       loader ? heap_dump_gap(facts)
              : Gap{"Which loaders multiply?",

@@ -19,6 +19,15 @@ void describe_finalizer(const FinalizerBacklog& backlog, Finding& finding) {
   finding.blame(worker.frame(backlog.action));
   finding.blame(worker.site());
   finding.depends_on = {worker.key};
+  const Sighting& holder = worker.snapshot->waits.root_of(worker);
+  if (&holder == &worker) return;
+  finding.cite(holder, holder.activity->site(),
+               fmt::format("{} holds it up, and is {}", name_of(holder), describe(holder.doing())));
+  if (holder.stall().dumps < 2) return;
+  finding.title += fmt::format(", behind {}", name_of(holder));
+  finding.blame(holder.site());
+  finding.blame(CulpritKind::thread, holder.name());
+  finding.remedy = fmt::format("Find why {} does not go on{}. ", name_of(holder), in_site(holder)) + finding.remedy;
 }
 
 std::string backlog_remedy(const FinalizerBacklog& backlog, const std::string& objects, const Facts& facts) {
@@ -40,20 +49,22 @@ void check_finalizer_backlog(const Facts& facts, Findings& findings) {
   if (!backlog) return;
   const Frame* action = backlog->worker != nullptr ? backlog->worker->frame(backlog->action) : nullptr;
   const std::string_view class_name = !backlog->class_name.empty() ? backlog->class_name.view()
-                                      : action != nullptr
+                                      : action != nullptr && !is_jdk_class(action->class_name())
                                           ? before(action->class_name(), backlog->is_cleaner ? "$" : "$$")
                                           : "";
   const std::string objects = class_name.empty() ? "objects" : code(simple_class_name(class_name)) + " objects";
   const auto& count = backlog->pending ? backlog->pending : backlog->registered;
-  const int witnesses =
-      static_cast<int>(action != nullptr) + static_cast<int>(count.has_value()) + static_cast<int>(backlog->fills_heap);
+  const int witnesses = static_cast<int>(action != nullptr) + static_cast<int>(count || backlog->queued) +
+                        static_cast<int>(backlog->fills_heap);
 
   Finding& finding = findings.emplace_back();
   finding.judgement = {facts.memory().is_heap_full() ? Severity::critical : Severity::warning,
                        witnesses > 1 && action != nullptr ? Confidence::high : Confidence::medium};
   finding.brings = Condition::heap_filling;
   const std::string number =
-      !count ? "" : fmt::format("{}{} ", backlog->pending ? "" : "up to ", format_count(count->now->instances));
+      backlog->queued ? format_count(backlog->queued->count) + ' '
+      : !count        ? ""
+                      : fmt::format("{}{} ", backlog->pending ? "" : "up to ", format_count(count->now->instances));
   finding.title =
       fmt::format("{}{} wait for the one {} thread", number, objects, backlog->is_cleaner ? "cleaner" : "finalizer");
   finding.explanation = backlog->is_cleaner
@@ -63,11 +74,16 @@ void check_finalizer_backlog(const Facts& facts, Findings& findings) {
   finding.remedy = backlog_remedy(*backlog, objects, facts);
   finding.blame(CulpritKind::type, class_name);
   if (action != nullptr) describe_finalizer(*backlog, finding);
-  if (count)
+  if (const HeapFacts* heap = facts.memory().last_heap_dump(); heap != nullptr && backlog->queued) {
+    finding.cite(heap->dump->quote(std::string(class_name)),
+                 fmt::format("those in the queue retain {}, {} of the heap",
+                             format_bytes(static_cast<double>(backlog->queued->bytes)),
+                             format_share(heap->share_of(backlog->queued->bytes))));
+  } else if (count)
     finding.cite(count->quote(), fmt::format("{} {}", format_count(count->now->instances),
                                              backlog->pending ? "are pending" : "records, one for each such object"));
   if (action == nullptr) finding.gaps.push_back({"What holds the finalizer up?", dump_series_command(facts)});
-  if (!count && !facts.memory().is_heap_full()) finding.gaps.push_back(histograms_gap(facts));
+  if (!count && !backlog->queued && !facts.memory().is_heap_full()) finding.gaps.push_back(histograms_gap(facts));
 }
 
 }  // namespace culprit

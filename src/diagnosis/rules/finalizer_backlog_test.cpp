@@ -39,4 +39,18 @@ TEST(FinalizerBacklog, AFinalizerCaughtAtWorkIsHealthy) {
   EXPECT_THAT(examined.alarms(), IsEmpty());
 }
 
+TEST(FinalizerBacklog, BlamesAThreadThatNeverLetsGoOfTheLock) {
+  const FakeJvm jvm = unchanging({finalizer_thread(blocked("com.shop.Registry.remove:30", 1)),
+                                  {"migrator", sleeping().from({"com.shop.Schema.migrate:7", locked(1)})}});
+  EXPECT_THAT(examine_series(jvm).blamed(), HasSubstr("com.shop.Schema.migrate"));
+}
+
+TEST(FinalizerBacklog, AFinalizerThatIsAlwaysBusyIsNoHotLoop) {
+  FakeThread thread = finalizer_thread(running());
+  thread.cpu_share = 0.9;
+  const Examined examined({{"threads.txt", unchanging({thread}).dumps({600, 610, 620})},
+                           {"gc.log", gc_banner("Parallel") + spiral(500, 620)}});
+  EXPECT_THAT(examined.alarms(), ElementsAre("finalizer-backlog > gc-thrash"));
+}
+
 }  // namespace culprit

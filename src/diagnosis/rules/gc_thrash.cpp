@@ -65,14 +65,21 @@ bool report_overhead(const Facts& facts, Findings& findings) {
            !is_fallback(event, timeline.collector);
   });
   constexpr size_t fewest_pauses = 50;
-  const double costly_share = timeline.span_seconds() >= seconds_per_minute ? crippling_share / 2 : crippling_share;
+  const std::optional<LiveSet>& live = facts.memory().heap;
+  const bool is_cramped =
+      live && live->bytes >= 0.8 * timeline.max_heap_bytes().value_or(live->latest->capacity.value_or(INFINITY));
+  const double costly_share = is_cramped                                      ? 0.15
+                              : timeline.span_seconds() >= seconds_per_minute ? crippling_share / 2
+                                                                              : crippling_share;
   if (toll.worst_share < costly_share || toll.events.size() < fewest_pauses) return false;
   if (humongous_toll(timeline).seconds >= toll.seconds / 2) return false;
   Finding& finding = add_thrash_finding({Severity::warning, Confidence::medium}, findings);
   finding.title = fmt::format("{} keep the application paused for up to {} of the time",
                               counted(toll.events.size(), "collection"), format_share(toll.worst_share));
   finding.explanation =
-      describe_toll(toll) + " They do free memory, so the heap is too small for the rate of allocation.";
+      describe_toll(toll) +
+      (is_cramped ? fmt::format(" What is live, {}, leaves the collector little room.", format_bytes(live->bytes))
+                  : " They do free memory, so the heap is too small for the rate of allocation.");
   finding.remedy = "Raise `-Xmx`, and any fixed size of the young generation with it, or allocate less.";
   finding.cite(quote_of(toll.longest), "the longest");
   finding.root_culprit = {CulpritKind::flag, "-Xmx"};

@@ -50,4 +50,15 @@ TEST(GcThrash, ASpiralThatResumesHasNotEnded) {
               HasSubstr("go on to the end"));
 }
 
+TEST(GcThrash, LessOverheadAlarmsWhenTheHeapIsNearlyFull) {
+  const auto alarms = [](double live_mb) {
+    return examine_log(
+               gc_banner("Parallel") +
+               every(0.5, 1, 40, [&](double at) { return pause_line(at, "Full (Ergonomics)", 990, live_mb, 90); }))
+        .alarms();
+  };
+  EXPECT_THAT(alarms(900), ElementsAre("gc-thrash"));
+  EXPECT_THAT(alarms(300), IsEmpty());
+}
+
 }  // namespace culprit

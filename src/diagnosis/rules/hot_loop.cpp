@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analysis/finalizers.h"
 #include "base/wording.h"
 #include "diagnosis/commands.h"
 #include "diagnosis/phrases.h"
@@ -151,9 +152,15 @@ void report_spin(const Spin& spin, const Sightings& spinners, const Moment& mome
 }  // namespace
 
 void check_hot_loop(const Moment& moment, Findings& findings) {
-  const Sightings busy = those(moment.now.threads, [&](const Sighting& thread) {
+  Sightings busy = those(moment.now.threads, [&](const Sighting& thread) {
     return thread.doing() == Doing::running && !thread.has(Mark::spins_by_design | Mark::carrier) &&
            is_busy(thread, moment.facts);
+  });
+  // A finalizer that cannot keep up is busy with ever new objects.
+  const auto backlog = busy.empty() ? std::nullopt : finalizer_backlog_of(moment.facts);
+  std::erase_if(busy, [&](const Sighting* thread) {
+    return backlog && backlog->worker != nullptr && backlog->worker->key == thread->key &&
+           !thread->has(Mark::spin_prone);
   });
   if (busy.empty() || was_held_up(*moment.now.dump, moment.facts.memory().timeline)) return;
   for (const Sightings& group :

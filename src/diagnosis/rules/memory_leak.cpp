@@ -3,6 +3,7 @@
 #include "analysis/finalizers.h"
 #include "base/wording.h"
 #include "diagnosis/gc_phrases.h"
+#include "diagnosis/heap_phrases.h"
 #include "diagnosis/rules/rules.h"
 
 namespace culprit {
@@ -60,9 +61,49 @@ Finding& add_leak_finding(Judgement judgement, const Facts& facts, Findings& fin
   finding.remedy =
       "Find what still refers to the objects that pile up, usually a map, list, listener or `ThreadLocal`, and remove "
       "them when they are done with, or bound it.";
-  finding.gaps.push_back(facts.memory().reports(EvidenceKind::histogram).size() > 1 ? heap_dump_gap(facts)
-                                                                                    : histograms_gap(facts));
+  const MemoryFacts& memory = facts.memory();
+  if (memory.heap_dumps.empty())
+    finding.gaps.push_back(memory.reports(EvidenceKind::histogram).empty() ? histograms_gap(facts)
+                                                                           : heap_dump_gap(facts));
   return finding;
+}
+
+// How much more the same field holds than in the first heap dump, if there are two.
+std::optional<double> growth_of(const Hoard& hoard, const MemoryFacts& memory) {
+  if (memory.heap_dumps.size() < 2) return std::nullopt;
+  const std::vector<Hoard>& earlier = memory.heap_dumps.front().hoards;
+  const auto same =
+      std::ranges::find(earlier, hoard.holder.full_name(), [](const Hoard& other) { return other.holder.full_name(); });
+  return static_cast<double>(hoard.bytes) - (same == earlier.end() ? 0 : static_cast<double>(same->bytes));
+}
+
+// Size is not guilt: the largest hoard may be a cache that was there before the growth began.
+const Hoard* growing_hoard(const MemoryFacts& memory, const std::optional<ClassGrowth>& growing, double risen_bytes) {
+  const HeapFacts* heap = memory.last_heap_dump();
+  if (heap == nullptr || heap->hoards.empty()) return nullptr;
+  const Hoard& best = *std::ranges::max_element(heap->hoards, {}, [&](const Hoard& hoard) {
+    const double bytes = growth_of(hoard, memory).value_or(static_cast<double>(hoard.bytes));
+    const bool could_explain = bytes >= risen_bytes / 4;
+    return std::tuple(could_explain, growing && hoard.classes.contains(growing->now->name),
+                      !hoard.is_weak && !hoard.is_cache,
+                      memory.heap_dumps.size() > 1 ? bytes : -std::abs(bytes - risen_bytes));
+  });
+  return static_cast<double>(best.bytes) >= risen_bytes / 10 ? &best : nullptr;
+}
+
+void name_holder(const MemoryFacts& memory, const std::optional<ClassGrowth>& growing, double risen_bytes,
+                 Finding& finding) {
+  const Hoard* hoard = growing_hoard(memory, growing, risen_bytes);
+  if (hoard == nullptr) {
+    if (growing)
+      finding.title += fmt::format(", as {} objects pile up", code(simple_class_name(growing->now->name.view())));
+    return;
+  }
+  finding.title += ": " + describe_hoard(*hoard, *memory.last_heap_dump());
+  blame_hoard(*hoard, *memory.last_heap_dump(), finding);
+  finding.remedy = fmt::format("Remove what is done with from {}, or bound it.", code(hoard->holder.name));
+  if (hoard->is_cache)
+    finding.notes.emplace_back("it is a cache that evicts, so its bound may only be too high for this heap");
 }
 
 void report_live_set(const LiveSet& live, Judgement judgement, const Facts& facts, Findings& findings) {
@@ -77,8 +118,7 @@ void report_live_set(const LiveSet& live, Judgement judgement, const Facts& fact
                   when(live.growth->since, memory.timeline), memory.is_heap_full() ? " below the top of the heap" : "");
   finding.cite(quote_of(live.growth->since), "then");
   finding.cite(quote_of(live.latest), "now");
-  if (const auto growing = name_growing_classes(memory, true, finding))
-    finding.title += fmt::format(", as {} objects pile up", code(simple_class_name(growing->now->name.view())));
+  name_holder(memory, name_growing_classes(memory, true, finding), live.bytes - live.growth->from_bytes, finding);
   if (const auto left = live.seconds_until(limit))
     finding.effects.push_back("the heap will be full in about " + format_duration(*left));
   if (live.growth->seconds < 10 * seconds_per_minute)
@@ -99,13 +139,54 @@ void report_histograms(const Facts& facts, Findings& findings) {
   const bool is_full = facts.memory().is_heap_full();
   Finding& finding =
       add_leak_finding(is_full ? Judgement{Severity::warning, Confidence::medium} : Judgement{}, facts, findings);
-  const auto growing = name_growing_classes(facts.memory(), false, finding);
-  finding.title = fmt::format(
-      "the heap grew by {} between the histograms{}", format_bytes(more_bytes),
-      growing ? fmt::format(", as {} objects piled up", code(simple_class_name(growing->now->name.view()))) : "");
+  finding.title = fmt::format("the heap grew by {} between the histograms", format_bytes(more_bytes));
+  name_holder(facts.memory(), name_growing_classes(facts.memory(), false, finding), more_bytes, finding);
   finding.explanation = is_full ? "It is now full." : "Histograms cannot show whether it will level off.";
   if (facts.memory().timeline.events.empty())
     finding.gaps = {{"Does the live heap keep growing?", gc_logging_command(facts)}};
+}
+
+bool report_heap_dumps(const Facts& facts, Findings& findings) {
+  const MemoryFacts& memory = facts.memory();
+  if (memory.heap_dumps.size() < 2) return false;
+  const HeapDump& first = *memory.heap_dumps.front().dump;
+  const HeapDump& last = *memory.heap_dumps.back().dump;
+  const double risen = static_cast<double>(last.live_bytes()) - static_cast<double>(first.live_bytes());
+  const Hoard* hoard = growing_hoard(memory, std::nullopt, risen);
+  if (!first.is_whole || hoard == nullptr || risen < 0.1 * static_cast<double>(last.live_bytes()) ||
+      growth_of(*hoard, memory) < risen / 4)
+    return false;
+  // A log that covers both dumps would show a leak.
+  const bool is_harmless = hoard->is_cache || hoard->is_weak || (memory.heap && !memory.heap->growth);
+  Finding& finding = add_leak_finding(
+      is_harmless && !memory.is_heap_full() ? Judgement{} : Judgement{Severity::warning, Confidence::medium}, facts,
+      findings);
+  finding.title = fmt::format("the heap grew by {} in {}", format_bytes(risen),
+                              format_duration(last.time.seconds - first.time.seconds));
+  finding.explanation =
+      fmt::format("Of that, {} went to this one place. Two dumps cannot show whether it will level off.",
+                  format_bytes(std::min(risen, growth_of(*hoard, memory).value_or(0))));
+  name_holder(memory, std::nullopt, risen, finding);
+  return true;
+}
+
+// With no sign of growth, the largest hoard is a cause only if the heap is full.
+void report_largest_hoard(const Facts& facts, Findings& findings) {
+  const MemoryFacts& memory = facts.memory();
+  const HeapFacts* heap = memory.last_heap_dump();
+  if (heap == nullptr || heap->hoards.empty()) return;
+  const Hoard& hoard = heap->hoards.front();
+  const bool is_cause = memory.is_heap_full() && heap->share_of(hoard.bytes) >= 0.25 && !hoard.is_weak;
+  Finding& finding =
+      add_leak_finding({is_cause ? Severity::warning : Severity::info, Confidence::medium}, facts, findings);
+  finding.title = describe_hoard(hoard, *heap);
+  finding.explanation = is_cause
+                            ? "Nothing shows whether it has leaked, or is all needed."
+                            : "It is the largest accumulation. Nothing shows that it grows, or that the heap is full.";
+  finding.remedy = fmt::format("If {} is not meant to hold so much, remove what is done with, or bound it.{}",
+                               code(hoard.holder.name), is_cause ? " Otherwise raise `-Xmx`." : "");
+  blame_hoard(hoard, *heap, finding);
+  if (!is_cause) finding.culprits.clear();
 }
 
 }  // namespace
@@ -117,7 +198,9 @@ void check_memory_leak(const Facts& facts, Findings& findings) {
 
   const auto judgement = memory.heap && memory.heap->growth ? judge_growth(*memory.heap, memory) : std::nullopt;
   if (judgement) return report_live_set(*memory.heap, *judgement, facts, findings);
+  if (report_heap_dumps(facts, findings)) return;
   report_histograms(facts, findings);
+  if (findings.empty()) report_largest_hoard(facts, findings);
 }
 
 }  // namespace culprit

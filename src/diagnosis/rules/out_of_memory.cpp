@@ -86,6 +86,10 @@ void check_out_of_memory(const Facts& facts, Findings& findings) {
     if (!shortfall.flag.empty()) finding.root_culprit = {CulpritKind::flag, std::string(shortfall.flag)};
     finding.cite(error->quote, error->count > 1 ? "the first" : "the error");
     if (error->message) finding.cite(*error->message, "its message");
+    const auto own = std::ranges::find_if_not(error->callers, is_jdk_class, &Quote::text);
+    if (!error->is_fatal && !error->callers.empty()) finding.cite(error->callers.front(), "the allocation that failed");
+    if (!error->is_fatal && own != error->callers.end() && own != error->callers.begin())
+      finding.cite(*own, "called from here");
     add_context(shortfall.kind, facts, finding);
   }
 }

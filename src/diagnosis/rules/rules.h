@@ -23,6 +23,7 @@ void check_degenerated_gc(const Facts& facts, Findings& findings);
 void check_evacuation_failure(const Facts& facts, Findings& findings);
 void check_explicit_gc(const Facts& facts, Findings& findings);
 void check_finalizer_backlog(const Facts& facts, Findings& findings);
+void check_heap_waste(const Facts& facts, Findings& findings);
 void check_gc_thrash(const Facts& facts, Findings& findings);
 void check_humongous_allocation(const Facts& facts, Findings& findings);
 void check_jvm_crash(const Facts& facts, Findings& findings);

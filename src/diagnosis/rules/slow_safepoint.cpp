@@ -87,7 +87,8 @@ bool describe_counters(const Facts& facts, Finding& finding) {
     const GcCounters& totals = report->counters.back();
     const double seconds = totals.reaching_seconds.value_or(0);
     const double mean = seconds / static_cast<double>(std::max<uint64_t>(totals.safepoints.value_or(1), 1));
-    if (seconds < 4 * slow_reaching_seconds || mean < slow_reaching_seconds / 5) continue;
+    const bool adds_up = totals.uptime_seconds > 0.0 && seconds >= 0.15 * totals.uptime_seconds.value_or(0);
+    if (seconds < 4 * slow_reaching_seconds || (mean < slow_reaching_seconds / 5 && !adds_up)) continue;
     finding.judgement = {Severity::warning, Confidence::medium};
     finding.title = fmt::format("the process has stood still for {} before its safepoints, {} on average",
                                 format_duration(seconds), format_duration(mean));
@@ -107,17 +108,28 @@ bool follows_freeze(std::span<const LoggedSafepoint> safepoints) {
   return silence >= 10 * seconds_per_minute && silence >= 10 * (start(1) - start(usual + 1));
 }
 
-bool describe_waits(const Facts& facts, Finding& finding) {
-  const GcTimeline& timeline = facts.memory().timeline;
+// With the share of the time that they took at worst.
+std::pair<std::vector<LoggedSafepoint>, double> waits_of_at_least(double seconds, const GcTimeline& timeline) {
   std::vector<LoggedSafepoint> slow;
   std::vector<Loss> losses;
   for (const LoggedSafepoint& safepoint : timeline.safepoints) {
-    if (safepoint->reaching_seconds.value_or(0) < slow_reaching_seconds ||
+    if (safepoint->reaching_seconds.value_or(0) < seconds ||
         follows_freeze(std::span(timeline.safepoints.data(), &safepoint + 1)))
       continue;
     slow.push_back(safepoint);
     losses.push_back({safepoint->start_seconds, *safepoint->reaching_seconds});
   }
+  return {slow, worst_share(losses, timeline)};
+}
+
+bool describe_waits(const Facts& facts, Finding& finding) {
+  const GcTimeline& timeline = facts.memory().timeline;
+  // Shorter waits count too, once they add up.
+  constexpr double costly_share = 0.15;
+  double least_seconds = slow_reaching_seconds / 5;
+  auto [slow, share] = waits_of_at_least(least_seconds, timeline);
+  const bool adds_up = share >= costly_share && slow.size() >= 5;
+  if (!adds_up) std::tie(slow, share) = waits_of_at_least(least_seconds = slow_reaching_seconds, timeline);
   if (slow.empty()) {
     // The JVM's own report is evidence enough when nothing gives the times.
     finding.judgement = {Severity::warning, Confidence::low};
@@ -127,7 +139,7 @@ bool describe_waits(const Facts& facts, Finding& finding) {
   const LoggedSafepoint worst =
       std::ranges::max(slow, {}, [](const LoggedSafepoint& safepoint) { return *safepoint->reaching_seconds; });
   const double longest = *worst->reaching_seconds;
-  const double share = worst_share(losses, timeline);
+
   const bool is_alarming = slow.size() >= 3 || longest >= (slow.size() > 1 ? 2 : 4) * slow_reaching_seconds ||
                            !timeline.late_threads.empty();
   finding.judgement = {!is_alarming                     ? Severity::info
@@ -135,8 +147,9 @@ bool describe_waits(const Facts& facts, Finding& finding) {
                                                         : Severity::warning,
                        slow.size() > 1 ? Confidence::high : Confidence::medium};
   finding.title = fmt::format("the process stands still for up to {} before a safepoint", format_duration(longest));
-  finding.explanation = fmt::format("{} took half a second or more to reach{}. ", counted(slow.size(), "safepoint"),
-                                    share > 0 ? fmt::format(", up to {} of the time", format_share(share)) : "");
+  finding.explanation =
+      fmt::format("{} took {} or more to reach{}. ", counted(slow.size(), "safepoint"), format_duration(least_seconds),
+                  share > 0 ? fmt::format(", up to {} of the time", format_share(share)) : "");
   finding.cite(quote_of(worst, timeline), "the longest wait");
   return true;
 }

@@ -47,4 +47,11 @@ TEST(SlowSafepoint, AMachineThatWasSuspendedIsNoFault) {
   EXPECT_THAT(examine_log(usual + safepoint_line(450, "Cleanup", 148)).alarms(), ElementsAre("slow-safepoint"));
 }
 
+TEST(SlowSafepoint, ShorterWaitsCountWhenTheyAddUp) {
+  EXPECT_THAT(
+      examine_log(gc_banner("Parallel") + every(1, 1, 30, [](double at) { return safepoint_line(at, "Cleanup", 0.4); }))
+          .alarms(),
+      ElementsAre("slow-safepoint"));
+}
+
 }  // namespace culprit

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "analysis/accumulation.h"
-#include "base/scan.h"
 #include "base/wording.h"
 #include "diagnosis/commands.h"
 #include "diagnosis/phrases.h"
@@ -206,6 +205,36 @@ void report_leak(const Accumulation& pile, Judgement judgement, const Facts& fac
     finding.gaps.push_back({"Does their number keep growing?", dump_series_command(facts)});
 }
 
+// A heap dump shows what no thread dump can: that nothing else knows of them any more.
+void report_orphans(const Orphans& orphans, const HeapDump& dump, Findings& findings) {
+  const std::string_view name = orphans.threads[orphans.threads.size() / 2]->name.view();
+  const std::string label =
+      fmt::format("{} of these are kept alive only by their own threads", format_count(orphans.count));
+  for (Finding& finding : findings) {
+    const auto is_theirs = [&](const Citation& citation) {
+      return std::ranges::any_of(orphans.threads,
+                                 [&](const Thread* thread) { return citation.quote.text == thread->name.view(); });
+    };
+    if (!finding.is_alarm() || std::ranges::none_of(finding.citations, is_theirs)) continue;
+    finding.judgement.confidence = Confidence::high;
+    return finding.cite(dump.quote(orphans.class_name.str()), label);
+  }
+  // Any other object may be a connection that its thread serves.
+  constexpr size_t fewest_executors = 20;
+  if (!orphans.class_name.view().ends_with("ThreadPoolExecutor") || orphans.count < fewest_executors) return;
+  Finding& finding = findings.emplace_back();
+  finding.judgement = {Severity::warning, Confidence::medium};
+  finding.is_gradual = true;
+  finding.brings = Condition::threads_piling_up;
+  finding.subject = orphans.class_name.str();
+  finding.title =
+      fmt::format("{} were dropped without a shutdown, and leak {} such as {}", counted(orphans.count, "executor"),
+                  counted(orphans.threads.size(), "thread"), code(name));
+  finding.explanation = "Nothing refers to them but their own threads, so nothing can give them work or end them.";
+  finding.remedy = "Shut each executor down when it is done with, or share one.";
+  finding.cite(dump.quote(orphans.class_name.str()), label);
+}
+
 }  // namespace
 
 void check_thread_leak(const Facts& facts, Findings& findings) {
@@ -216,6 +245,9 @@ void check_thread_leak(const Facts& facts, Findings& findings) {
       const auto judgement = pile ? judge_pile(*pile, typical(pile->threads), series) : std::nullopt;
       if (judgement) report_leak(*pile, *judgement, facts, series, findings);
     }
+  }
+  if (const HeapFacts* heap = facts.memory().last_heap_dump()) {
+    for (const Orphans& orphans : heap->orphans) report_orphans(orphans, *heap->dump, findings);
   }
 }
 

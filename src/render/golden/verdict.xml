@@ -1,6 +1,6 @@
 <?xml version="1.0"?>
 <testsuites name="culprit">
-  <testsuite name="threads.txt" tests="25" failures="2" errors="0" skipped="0">
+  <testsuite name="threads.txt" tests="26" failures="2" errors="0" skipped="0">
     <testcase classname="threads.txt" name="deadlock" />
     <testcase classname="threads.txt" name="class-init-deadlock" />
     <testcase classname="threads.txt" name="pool-starvation" />
@@ -41,6 +41,7 @@ help: Move the call to `RatesClient.fetch` out of the locked section in `Rates.r
     <testcase classname="threads.txt" name="slow-safepoint" />
     <testcase classname="threads.txt" name="out-of-memory" />
     <testcase classname="threads.txt" name="jvm-crash" />
+    <testcase classname="threads.txt" name="heap-waste" />
     <testcase classname="threads.txt" name="cpu-starvation" />
   </testsuite>
   <testsuite name="evidence" tests="1" failures="0" errors="0" skipped="1">

@@ -1,0 +1,113 @@
+#include <fmt/core.h>
+
+#include "testing/fake_gc.h"
+#include "testing/fake_heap.h"
+
+namespace culprit {
+
+TEST(HeapFacts, ALoneDumpNamesItsLargestHoardAsARemark) {
+  const Examined examined = examine_heap(shop_heap(1000).file());
+  EXPECT_THAT(examined.alarms(), IsEmpty());
+  EXPECT_EQ(examined.first().title, "`Sessions.ALL` holds 1,004 KiB, 77% of the heap, in 1,000 `Session` objects");
+}
+
+TEST(HeapFacts, ASecondDumpBlamesWhatGrewAndNotWhatIsLargest) {
+  const Examined examined(
+      {{"b.hprof", shop_heap(20).file(1'900'000'000)}, {"a.hprof", shop_heap(200).file(1'900'003'600)}});
+  EXPECT_THAT(examined.alarms(), ElementsAre("memory-leak"));
+  EXPECT_EQ(examined.blamed(), "com.shop.Sessions.ALL\ncom.shop.Session\n");
+}
+
+TEST(HeapFacts, AnOutOfMemoryDumpNamesTheHoardAndTheAllocation) {
+  FakeHeap heap = shop_heap(1000);
+  heap.thread("exec-7", 0, {"java/lang/OutOfMemoryError.<init>", "java/util/Arrays.copyOf", "com/shop/Cart.add"});
+  const Examined examined = examine_heap(heap.file());
+  ASSERT_THAT(examined.alarms(), ElementsAre("memory-leak > out-of-memory"));
+  const auto& citations = examined.report.chains[0][1].finding.citations;
+  EXPECT_THAT(citations.front().quote.text, HasSubstr("exec-7"));
+  EXPECT_THAT(citations.back().quote.text, HasSubstr("com.shop.Cart.add"));
+}
+
+TEST(HeapFacts, FoldsAChainAndLooksPastALocal) {
+  FakeHeap heap;
+  heap.define("com/shop/Event", {"previous"});
+  FakeHeap::Address latest = 0;
+  for (int count = 0; count < 20'000; ++count) latest = heap.make("com/shop/Event", {latest});
+  heap.define("com/shop/Audit", {"latest"});
+  const auto audit = heap.make("com/shop/Audit", {latest});
+  heap.set_static("com/shop/Main", "AUDIT", audit);
+  heap.thread("main", 0, {"com/shop/Main.main"}, {audit});
+  EXPECT_THAT(
+      examine_heap(heap.file()).first().title,
+      testing::AllOf(HasSubstr("`Audit.latest`, under `Main.AUDIT`, holds"), HasSubstr("20,000 `Event` objects")));
+}
+
+TEST(HeapFacts, CountsOnlyTheFinalizersThatAreQueued) {
+  const auto examine = [](int queued) {
+    FakeHeap heap;
+    heap.define("java/lang/ref/Finalizer", {"next"}, "java/lang/ref/Reference");
+    heap.define("java/lang/ref/ReferenceQueue", {"head"});
+    heap.define("com/shop/Client");
+    FakeHeap::Address registered = 0;
+    FakeHeap::Address head = 0;
+    for (int count = 0; count < 3000; ++count) {
+      registered =
+          heap.make("java/lang/ref/Finalizer", {registered, heap.make("com/shop/Client"), count < queued ? head : 0});
+      if (count < queued) head = registered;
+    }
+    heap.set_static("java/lang/ref/Finalizer", "unfinalized", registered);
+    heap.set_static("java/lang/ref/Finalizer", "queue", heap.make("java/lang/ref/ReferenceQueue", {head}));
+    return Examined({{"heap.hprof", heap.file()}, {"gc.log", gc_banner("Parallel") + spiral(1, 60)}});
+  };
+  EXPECT_THAT(examine(2000).first().title, HasSubstr("2,000 `Client` objects wait"));
+  EXPECT_THAT(examine(0).alarms(), ElementsAre("gc-thrash"));
+}
+
+TEST(HeapFacts, GivesTheReferenceThatPinsLoaders) {
+  FakeHeap heap = shop_heap(1);
+  heap.define("com/shop/PluginLoader", {}, "java/lang/ClassLoader");
+  std::vector<FakeHeap::Address> listeners;
+  for (int count = 0; count < 5; ++count) {
+    heap.define("com/plugin/Listener", {}, "java/lang/Object", heap.make("com/shop/PluginLoader"));
+    listeners.push_back(heap.make("com/plugin/Listener"));
+  }
+  heap.set_static("com/shop/Bus", "LISTENERS", heap.list(listeners));
+  const Examined examined({{"heap.hprof", heap.file()}, {"out.log", "java.lang.OutOfMemoryError: Metaspace\n"}});
+  EXPECT_THAT(examined.alarms(), ElementsAre("classloader-leak > out-of-memory"));
+  EXPECT_EQ(examined.first().title, "5 alike `PluginLoader` loaders cannot be unloaded, pinned by `Bus.LISTENERS`");
+}
+
+TEST(HeapFacts, FindsExecutorsThatOnlyTheirThreadsKnow) {
+  const auto alarms = [](bool are_kept) {
+    FakeHeap heap;
+    heap.define("java/util/concurrent/ThreadPoolExecutor", {"workers"});
+    heap.define("java/util/concurrent/ThreadPoolExecutor$Worker", {"this$0"});
+    std::vector<FakeHeap::Address> executors;
+    for (int count = 0; count < 25; ++count) {
+      executors.push_back(heap.make("java/util/concurrent/ThreadPoolExecutor"));
+      for (const int worker : {1, 2})
+        heap.thread(fmt::format("{}-{}", std::string(count + 1, 'a'), worker),
+                    heap.make("java/util/concurrent/ThreadPoolExecutor$Worker", {executors.back()}));
+    }
+    if (are_kept) heap.set_static("com/shop/Tenants", "EXECUTORS", heap.list(executors));
+    return examine_heap(heap.file()).alarms();
+  };
+  EXPECT_THAT(alarms(false), ElementsAre("thread-leak"));
+  EXPECT_THAT(alarms(true), IsEmpty());
+}
+
+TEST(HeapFacts, CountsWaste) {
+  FakeHeap heap;
+  std::vector<FakeHeap::Address> mostly_null(100);
+  mostly_null[0] = heap.string("other");
+  heap.set_static("Main", "ALL",
+                  heap.list({heap.string("same"), heap.string("same"), heap.string("same"), heap.list({0, 0}),
+                             heap.list(mostly_null)}));
+  const Examined examined = examine_heap(heap.file());
+  std::vector<std::string> rows;
+  for (const Waste& waste : waste_in(heap_in(examined), true))
+    rows.push_back(fmt::format("{} {} {}", waste.kind, waste.objects, waste.bytes));
+  EXPECT_THAT(rows, ElementsAre("sparse collections 1 396", "duplicate strings 2 80", "empty collections 1 24"));
+}
+
+}  // namespace culprit

@@ -1,0 +1,43 @@
+// References as a person would name them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "heap/heap_dump.h"
+
+namespace culprit {
+
+enum class LinkKind : uint8_t { root, static_field, field, local, other };
+
+// A step along a path, to `object`.
+struct Link {
+  ObjectId object = no_object;
+  LinkKind kind = LinkKind::other;
+  std::string name;  // `Sessions.ALL`
+  Symbol owner;      // the class that declares the field
+  size_t repeats = 1;
+
+  [[nodiscard]] bool is_field() const { return kind == LinkKind::static_field || kind == LinkKind::field; }
+  // With the owner's package.
+  [[nodiscard]] std::string full_name() const;
+};
+
+Link link_between(const HeapDump& dump, ObjectId from, ObjectId to);
+
+// A run of objects of one class is one step, and a very long path loses its middle.
+std::vector<Link> links_of(const HeapDump& dump, const std::vector<ObjectId>& path);
+
+// The steps from the last static field or thread on, without those inside collections.
+std::vector<Link> essential_links(const HeapDump& dump, std::vector<Link> links);
+// `Sessions.ALL -> HashMap -> Session`
+std::string path_text(const HeapDump& dump, const std::vector<Link>& links);
+
+// Whether the type is a collection or a part of one, which holds what others have put there.
+bool is_container(const HeapGraph& graph, TypeId type);
+
+// The object's class, or `class NAME` for a class object.
+std::string describe_object(const HeapGraph& graph, ObjectId object);
+std::string address_text(const HeapGraph& graph, ObjectId object);
+
+}  // namespace culprit

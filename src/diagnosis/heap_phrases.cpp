@@ -1,0 +1,32 @@
+#include "diagnosis/heap_phrases.h"
+
+#include <fmt/core.h>
+
+#include "base/wording.h"
+
+namespace culprit {
+
+std::string describe_hoard(const Hoard& hoard, const HeapFacts& heap) {
+  const Link* origin = hoard.origin();
+  std::string text =
+      fmt::format("{}{} holds {}, {} of the heap", code(hoard.holder.name),
+                  origin != nullptr && origin->is_field() ? fmt::format(", under {},", code(origin->name)) : "",
+                  format_bytes(static_cast<double>(hoard.bytes)), format_share(heap.share_of(hoard.bytes)));
+  if (hoard.elements)
+    text +=
+        ", in " + counted(hoard.elements->count, code(simple_class_name(heap.class_name(*hoard.elements))) + " object");
+  return text + (hoard.elements && 2 * hoard.elements->bytes < hoard.bytes ? " and others" : "");
+}
+
+void blame_hoard(const Hoard& hoard, const HeapFacts& heap, Finding& finding) {
+  finding.cite(heap.dump->quote(path_text(*heap.dump, hoard.path)), "keeps them alive");
+  for (const Link* link : {&hoard.holder, hoard.origin()}) {
+    if (link != nullptr && link->is_field()) finding.blame(CulpritKind::field, link->full_name());
+  }
+  if (const auto thread = heap.dump->thread_index(hoard.path.front().object))
+    finding.blame(CulpritKind::thread, heap.dump->threads.threads[*thread].name.view());
+  if (hoard.elements && !is_jdk_class(heap.class_name(*hoard.elements)))
+    finding.blame(CulpritKind::type, heap.class_name(*hoard.elements));
+}
+
+}  // namespace culprit

@@ -1,0 +1,14 @@
+// Pieces of findings about heap dumps.
+#pragma once
+
+#include "analysis/facts.h"
+#include "diagnosis/finding.h"
+
+namespace culprit {
+
+// "`Sessions.ALL` holds 700 MiB, 72% of the heap, in 390,000 `Session` objects"
+std::string describe_hoard(const Hoard& hoard, const HeapFacts& heap);
+// Cites the path, and blames the field and the class.
+void blame_hoard(const Hoard& hoard, const HeapFacts& heap, Finding& finding);
+
+}  // namespace culprit

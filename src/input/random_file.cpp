@@ -1,0 +1,54 @@
+#include "input/random_file.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <vector>
+
+#include "base/workspace.h"
+#include "input/limits.h"
+#include "input/source.h"
+
+namespace culprit {
+
+RandomFile::RandomFile(int descriptor) : descriptor_(descriptor) {
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0) return;
+  size_ = static_cast<uint64_t>(status.st_size);
+  if (status.st_nlink > 0)
+    changed_nanoseconds_ =
+        static_cast<uint64_t>(status.st_mtim.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(status.st_mtim.tv_nsec);
+}
+
+RandomFile::~RandomFile() { close(descriptor_); }
+
+void RandomFile::read(uint64_t offset, std::span<char> buffer) const {
+  while (!buffer.empty()) {
+    const ssize_t size = pread(descriptor_, buffer.data(), buffer.size(), static_cast<off_t>(offset));
+    if (size <= 0) break;
+    buffer = buffer.subspan(static_cast<size_t>(size));
+    offset += static_cast<uint64_t>(size);
+  }
+  std::ranges::fill(buffer, '\0');
+}
+
+void RandomFile::append(std::span<const char> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t size = write(descriptor_, bytes.data(), bytes.size());
+    if (size < 0) throw_no_temporary_space(errno);
+    bytes = bytes.subspan(static_cast<size_t>(size));
+    size_ += static_cast<uint64_t>(size);
+  }
+}
+
+std::shared_ptr<const RandomFile> random_access_to(Source& source) {
+  if (source.file) return source.file;
+  auto copy = std::make_shared<RandomFile>(open_temporary_file());
+  std::vector<char> buffer(mebibyte);
+  while (const size_t size = source.read(buffer)) copy->append({buffer.data(), size});
+  return copy;
+}
+
+}  // namespace culprit
