@@ -9,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-from .inputs import INPUTS, generate
+from .inputs import HEAP_MEGABYTES, INPUTS, generate
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMANDS = {"text": ["diagnose"], "JSON": ["diagnose", "--format", "json"], "detail": []}
@@ -37,9 +37,9 @@ def main() -> int:
     parser.add_argument("--inputs", type=Path, default=ROOT / "build" / "bench", help="where the inputs are kept")
     parser.add_argument("--runs", type=int, default=7, help="the fastest one counts")
     options = parser.parse_args()
-    names = [name for name in INPUTS if re.search(options.pattern, name)]
+    names = [name for name in (*INPUTS, *HEAP_MEGABYTES) if re.search(options.pattern, name)]
     if not names:
-        print(f"no input matches; there are: {', '.join(INPUTS)}", file=sys.stderr)
+        print(f"no input matches; there are: {', '.join([*INPUTS, *HEAP_MEGABYTES])}", file=sys.stderr)
         return 2
     options.inputs.mkdir(parents=True, exist_ok=True)
     titles = ["input", "MB", *(f"{title}, ms" for title in COMMANDS), "JSON ÷ `md5sum`", "MiB"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import subprocess
 from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
@@ -27,10 +28,22 @@ INPUTS: dict[str, Callable[[], Iterable[str]]] = {
     "gc-jdk8-600k.log": lambda: gc_logs.legacy_parallel(600_000),
     "gc-jdk8-6000k.log": lambda: gc_logs.legacy_parallel(6_000_000),
 }
+HEAP_MEGABYTES = {"heap-100m.hprof": 100, "heap-1g.hprof": 1000, "heap-10g.hprof": 10_000}
+
+
+def _dump_heap(megabytes: int, path: Path) -> None:
+    program = Path(__file__).resolve().parents[1] / "Orders.java"
+    unfinished = path.with_name("unfinished.hprof")
+    unfinished.unlink(missing_ok=True)
+    heap = [f"-X{bound}{megabytes + 300}m" for bound in ("ms", "mx")]
+    subprocess.run(["java", "-XX:+UseG1GC", *heap, str(program), str(megabytes), str(unfinished)], check=True)
+    unfinished.rename(path)
 
 
 def generate(name: str, folder: Path) -> Path:
     path = folder / name
+    if not path.exists() and name in HEAP_MEGABYTES:
+        _dump_heap(HEAP_MEGABYTES[name], path)
     if not path.exists():
         unfinished = folder / "unfinished"
         with gzip.open(unfinished, "wt", compresslevel=6) if name.endswith(".gz") else unfinished.open("w") as file:

@@ -6,12 +6,18 @@
 
 namespace culprit {
 
+std::string holder_phrase(const Link& holder) {
+  return holder.repeats > 1 ? counted(holder.repeats, code(simple_class_name(holder.name)) + " object")
+                            : code(holder.name);
+}
+
 std::string describe_hoard(const Hoard& hoard, const HeapFacts& heap) {
   const Link* origin = hoard.origin();
   std::string text =
-      fmt::format("{}{} holds {}, {} of the heap", code(hoard.holder.name),
+      fmt::format("{}{} {} {}, {} of the heap", holder_phrase(hoard.holder),
                   origin != nullptr && origin->is_field() ? fmt::format(", under {},", code(origin->name)) : "",
-                  format_bytes(static_cast<double>(hoard.bytes)), format_share(heap.share_of(hoard.bytes)));
+                  agree(hoard.holder.repeats, "holds", "hold"), format_bytes(static_cast<double>(hoard.bytes)),
+                  format_share(heap.share_of(hoard.bytes)));
   if (hoard.elements)
     text +=
         ", in " + counted(hoard.elements->count, code(simple_class_name(heap.class_name(*hoard.elements))) + " object");
@@ -23,7 +29,7 @@ void blame_hoard(const Hoard& hoard, const HeapFacts& heap, Finding& finding) {
   for (const Link* link : {&hoard.holder, hoard.origin()}) {
     if (link != nullptr && link->is_field()) finding.blame(CulpritKind::field, link->full_name());
   }
-  if (const auto thread = heap.dump->thread_index(hoard.path.front().object))
+  if (const auto thread = heap.dump->thread_index(hoard.path.front().object); thread && hoard.holder.repeats == 1)
     finding.blame(CulpritKind::thread, heap.dump->threads.threads[*thread].name.view());
   if (hoard.elements && !is_jdk_class(heap.class_name(*hoard.elements)))
     finding.blame(CulpritKind::type, heap.class_name(*hoard.elements));

@@ -6,6 +6,8 @@
 
 namespace culprit {
 
+// "`Sessions.ALL`", or "900 `Thread` objects"
+std::string holder_phrase(const Link& holder);
 // "`Sessions.ALL` holds 700 MiB, 72% of the heap, in 390,000 `Session` objects"
 std::string describe_hoard(const Hoard& hoard, const HeapFacts& heap);
 // Cites the path, and blames the field and the class.

@@ -9,7 +9,7 @@ TEST(OtherFiles, AreNamedForWhatTheyLookLikeWhileTheRestIsDiagnosed) {
   using namespace std::string_literals;
   for (const auto& [contents, description] : std::vector<std::pair<std::string, std::string>>{
            {"", "an empty file"},
-           {"JAVA PROFILE 1.0.2\0"s, "a heap dump"},
+           {"\x12portable heap dump\0"s, "an OpenJ9 portable heap dump"},
            {"\1\2\3\4\5\6\7", "binary data"},
            {"[0.01s][info][gc,heap] Minimum heap 8388608\n", "a GC log with no collection"},
            {"java.lang.IllegalStateException: no\n\tat com.shop.Main.main(Main.java:3)\n",

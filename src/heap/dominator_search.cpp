@@ -5,6 +5,7 @@
 #include "heap/dominator_search.h"
 
 #include <algorithm>
+#include <array>
 
 namespace culprit {
 namespace {
@@ -18,7 +19,9 @@ class DominatorSearch {
 
         targets_(*graph.workspace, joins.size()),
         ranked_(*graph.workspace, joins.size()),
-        is_open_(joins.size()) {
+        is_open_(joins.size()),
+        is_found_(joins.size()),
+        has_sole_children_(graph.links.size()) {
     for (const TypeLayout& layout : graph.layouts)
       class_targets_.push_back(layout.class_object == no_object ? nullptr
                                                                 : &targets_[joins.number_of(layout.class_object)]);
@@ -29,11 +32,11 @@ class DominatorSearch {
     find_semidominators();
     LargeArray<DominatedJoin> dominated = settle_joins();
     order_.shrink(positions_);
-    return {std::move(order_), std::move(dominated)};
+    return {std::move(order_), std::move(has_sole_children_), std::move(dominated)};
   }
 
  private:
-  static constexpr size_t ahead = 12;
+  static constexpr size_t ahead = 20;
 
   // What the edges into a join have shown so far.
   struct Target {
@@ -62,7 +65,7 @@ class DominatorSearch {
     push(graph_.root());
     while (depth_ > 0) {
       Step& step = path_[depth_ - 1];
-      const ObjectId child = step.next_edge < step.end_edge ? next_child(step) : no_object;
+      const ObjectId child = next_child(step);
       if (child != no_object) {
         enter(child);
         continue;
@@ -72,33 +75,39 @@ class DominatorSearch {
         anchor_ = ranked_[anchor_].parent;
       }
       --depth_;
-      if (depth_ > ahead) __builtin_prefetch(graph_.edges.data() + path_[depth_ - ahead].next_edge);
+      if (depth_ <= ahead) continue;
+      __builtin_prefetch(graph_.edges.data() + path_[depth_ - ahead].next_edge);
+      __builtin_prefetch(graph_.edges.data() + path_[depth_ - ahead].end_edge);
     }
     path_ = {};
   }
 
-  // Goes through the edges to objects that are already found, up to one that is not.
+  // Goes through the edges to objects that are already found, up to one that is not. They are noted in batches, so that
+  // their targets are fetched side by side.
   ObjectId next_child(Step& step) {
-    const std::span<const ObjectId> left = graph_.edges.all().subspan(step.next_edge, step.end_edge - step.next_edge);
-    // The few references of an instance mostly lead to its neighbours.
-    for (size_t index = 0; left.size() > 3 && index < std::min(ahead, left.size()); ++index) prefetch(left[index]);
-    for (size_t index = 0; index < left.size(); ++index) {
-      if (index + ahead < left.size()) prefetch(left[index + ahead]);
-      const ObjectId object = left[index];
-      if (object == no_object) continue;
-      Target* target = joins_.has(object) ? &targets_[joins_.number_of(object)] : nullptr;
-      if (target == nullptr || target->rank == 0) {
-        step.next_edge += static_cast<uint32_t>(index + 1);
-        return object;
+    ObjectId child = no_object;
+    while (child == no_object && step.next_edge < step.end_edge) {
+      size_t count = 0;
+      while (child == no_object && step.next_edge < step.end_edge && count < batch_.size()) {
+        const ObjectId object = graph_.edges[step.next_edge++];
+        if (object == no_object) continue;
+        if (!joins_.has(object)) {
+          child = object;
+          break;
+        }
+        const uint32_t join = joins_.number_of(object);
+        __builtin_prefetch(&targets_[join]);
+        is_found_[join] ? void(batch_[count++] = &targets_[join]) : void(child = object);
       }
-      note_edge(*target);
+      fetch_ahead(child);
+      if (step.end_edge - step.next_edge > ahead) fetch_ahead(graph_.edges[step.next_edge + ahead]);
+      for (Target* target : std::span(batch_).first(count)) note_edge(*target);
     }
-
-    return no_object;
+    return child;
   }
 
-  void prefetch(ObjectId object) const {
-    if (joins_.has(object)) return __builtin_prefetch(&targets_[joins_.number_of(object)]);
+  // GCC drops calls of a function that only prefetches, unless it is inlined first.
+  [[gnu::always_inline]] void fetch_ahead(ObjectId object) const {
     __builtin_prefetch(&graph_.object_types[object]);
     __builtin_prefetch(&graph_.links[object]);
   }
@@ -116,9 +125,12 @@ class DominatorSearch {
       const uint32_t parent = path_[depth_ - 1].position;
 
       if (joins_.has(object)) {
+        is_found_[joins_.number_of(object)] = true;
         targets_[joins_.number_of(object)] = {ranks_, parent, depth_ - 1, 0};
         ranked_[ranks_] = {positions_, anchor_, 0, 0};
         is_open_[anchor_ = ranks_++] = true;
+      } else {
+        has_sole_children_[parent] = true;
       }
       ++ranked_[anchor_].objects;
       push(object);
@@ -132,6 +144,11 @@ class DominatorSearch {
   // An edge from the end of the path to a join that was found before.
   void note_edge(Target& target) {
     if (target.semi == 0) return;
+    if (const uint32_t source = path_[depth_ - 1].position; source <= target.semi) {
+      target.semi_depth = depth_ - 1;
+      target.semi = source;
+      return;
+    }
     if (!is_open_[target.rank] && (target.semi_depth >= depth_ || path_[target.semi_depth].position != target.semi)) {
       const Step* below = std::ranges::upper_bound(path_.data(), path_.data() + std::min(depth_, target.semi_depth),
                                                    target.semi, {}, &Step::position);
@@ -165,6 +182,9 @@ class DominatorSearch {
     };
     auto edge = earlier_anchors_.begin();
     for (uint32_t rank = ranks_; rank-- > 1;) {
+      if (rank > ahead) __builtin_prefetch(&links[links[rank - ahead].ancestor]);
+      if (rank > ahead) __builtin_prefetch(&links[links[links[rank - ahead / 2].ancestor].ancestor]);
+      if (earlier_anchors_.end() - edge > std::ptrdiff_t{ahead}) __builtin_prefetch(&links[edge[ahead].second]);
       auto [last_anchor, semi] = links[rank];
       if (last_anchor != 0) semi = std::min(semi, least_semi_above(last_anchor, rank));
       for (; edge != earlier_anchors_.end() && edge->first == rank; ++edge)
@@ -212,7 +232,10 @@ class DominatorSearch {
   LargeArray<Target> targets_;
   LargeArray<Ranked> ranked_;
   LargeArray<Step> path_;
-  std::vector<bool> is_open_;  // by rank: whether the join is on the path
+  std::vector<bool> is_open_;   // by rank: whether the join is on the path
+  std::vector<bool> is_found_;  // by number: small enough to stay in the cache
+  std::vector<bool> has_sole_children_;
+  std::array<Target*, 32> batch_{};
   std::vector<Target*> class_targets_;
   std::vector<std::pair<uint32_t, uint32_t>> earlier_anchors_;  // the ranks of an edge's target and anchor
   uint32_t positions_ = 0;

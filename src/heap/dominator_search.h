@@ -11,7 +11,8 @@ struct DominatedJoin {
 };
 
 struct Dominators {
-  LargeArray<ObjectId> order;  // the reachable objects, each after its dominator, from the root
+  LargeArray<ObjectId> order;           // the reachable objects, each after its dominator, from the root
+  std::vector<bool> has_sole_children;  // in that order: whether it refers to an object that is no join
   LargeArray<DominatedJoin> joins;
 };
 

@@ -29,7 +29,8 @@ DominatorTree::DominatorTree(const HeapGraph& graph, size_t jobs) : joins_(graph
     uint64_t bytes = graph.shallow_bytes(object);
     TypeCensus& census = census_[graph.object_types[object]];
     census = {census.instances + 1, census.bytes + bytes};
-    for_each_child(graph, object, [&](ObjectId child) { bytes += retained_bytes(child); });
+    if (found.has_sole_children[position] || has_joins_below(object))
+      for_each_child(graph, object, [&](ObjectId child) { bytes += retained_bytes(child); });
     words_[object] = static_cast<uint32_t>(bytes / word_bytes);
     if (bytes / word_bytes > UINT32_MAX) high_words_[object] = static_cast<uint32_t>(bytes / word_bytes >> 32U);
   }

@@ -85,7 +85,9 @@ std::string record_section(const Table& table) {
       fmt::format("### {}\n\n{}", table.title, table_head(std::vector<std::string>(table.rows.size() + 1)));
   for (size_t index = 0; index < table.columns.size(); ++index) {
     std::vector<std::string> cells{std::string(table.columns[index].title)};
-    for (const auto& row : table.rows) cells.push_back(format_cell(row[index], table.columns[index].unit));
+    for (size_t row = 0; row < table.rows.size(); ++row)
+      cells.push_back(
+          (table.columns[index].unit == Unit::name ? code_span : prose)(format_record_cell(table, row, index)));
     if (!is_blank(table, index)) text += table_row(cells);
   }
   return text + '\n';

@@ -50,8 +50,7 @@ void write_record(const Table& table, Terminal& out) {
     if (is_blank(table, index)) continue;
     out.pad_to(2).write(table.columns[index].title, Style::faint);
     for (size_t position = 0; position < table.rows.size(); ++position) {
-      out.pad_to(title_width + position * cell_width)
-          .write(format_cell(table.rows[position][index], table.columns[index].unit));
+      out.pad_to(title_width + position * cell_width).write(format_record_cell(table, position, index));
     }
     out.end_line();
   }

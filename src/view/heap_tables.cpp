@@ -84,12 +84,11 @@ void fill_dominators(Table& table, const HeapInput& input) {
   if (input.dump.tree.is_reachable(input.object) || input.object == graph.root())
     input.dump.tree.for_each_child(graph, input.object, [&](ObjectId child) { children.push_back(child); });
   input.order_by_size(children);
-  const std::span<const DominatedJoin> top = input.dump.tree.joins_below(graph.root());
+  HashMap<ObjectId, uint32_t> counts;
+  for (const DominatedJoin& join : input.dump.tree.joins_below(graph.root()))
+    counts[join.object] = join.retained_objects;
   input.query.choice.fill(table, children, [&](ObjectId child) -> std::vector<Cell> {
-    const Cell objects =
-        input.object == graph.root()
-            ? count_cell(std::ranges::lower_bound(top, child, {}, &DominatedJoin::object)->retained_objects)
-            : Cell();
+    const Cell objects = input.object == graph.root() ? count_cell(counts[child]) : Cell();
     return {input.retained(child), input.share(input.dump.tree.retained_bytes(child)), objects,
             address_text(graph, child), describe_object(graph, child)};
   });

@@ -14,6 +14,15 @@ bool is_blank(const Table& table, size_t column) {
                              [&](const auto& row) { return std::holds_alternative<std::monostate>(row[column]); });
 }
 
+std::string format_record_cell(const Table& table, size_t row, size_t column) {
+  const Cell& cell = table.rows[row][column];
+  const bool is_rise =
+      table.rows[row].front() == Cell("change") &&
+      (std::holds_alternative<double>(cell) ? cell > Cell(0.0)
+                                            : std::holds_alternative<int64_t>(cell) && cell > Cell(int64_t{0}));
+  return (is_rise ? "+" : "") + format_cell(cell, table.columns[column].unit);
+}
+
 std::string format_cell(const Cell& cell, Unit unit) {
   if (const auto* text = std::get_if<std::string>(&cell)) return *text;
   if (const auto* count = std::get_if<int64_t>(&cell)) {

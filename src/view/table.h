@@ -59,6 +59,9 @@ struct Table {
 // Whether the column has no value in any row.
 bool is_blank(const Table& table, size_t column);
 
+// The cell of a record as a person reads it. In a comparison, the change has its sign.
+std::string format_record_cell(const Table& table, size_t row, size_t column);
+
 // The cell as a person reads it; `-` when it is empty.
 std::string format_cell(const Cell& cell, Unit unit);
 

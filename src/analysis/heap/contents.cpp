@@ -42,7 +42,11 @@ std::vector<ObjectId> Containers::first_elements(ObjectId collection, size_t mos
     const ObjectId part = parts.back();
     parts.pop_back();
     const size_t earlier_parts = parts.size();
-    for (const ObjectId target : graph.references(part)) {
+    // Some JDKs list a class's fields backwards.
+    std::vector<ObjectId> targets(graph.references(part).begin(), graph.references(part).end());
+    if (const ObjectId key = graph.follow(part, "key"))
+      std::iter_swap(targets.begin(), std::ranges::find(targets, key));
+    for (const ObjectId target : targets) {
       // A collection within a collection is an element; nodes, tables and the map behind a set are parts.
       const std::string_view name = graph.type_of(target).name.view();
       const bool is_part =

@@ -12,6 +12,7 @@ struct Pile {
   ObjectId landmark = no_object;  // whose path names the holder
   std::vector<ObjectId> members;
   uint64_t bytes = 0;
+  bool is_by_class = false;
 };
 
 class PileFinder {
@@ -58,7 +59,7 @@ class PileFinder {
       const uint64_t bytes = bytes_of(members);
       if (type == class_type || bytes < least_bytes_) continue;
       const ObjectId landmark = within_thread(middle_by_weight(members));
-      add({landmark, std::move(members), bytes});
+      add({landmark, std::move(members), bytes, true});
     }
   }
 
@@ -72,7 +73,10 @@ class PileFinder {
   }
 
   // Half of the bytes are in objects that are no smaller.
-  [[nodiscard]] ObjectId middle_by_weight(std::vector<ObjectId> objects) const {
+  [[nodiscard]] ObjectId middle_by_weight(const std::vector<ObjectId>& all) const {
+    constexpr size_t most_sampled = 10'000;
+    std::vector<ObjectId> objects;
+    for (size_t index = 0; index < all.size(); index += all.size() / most_sampled + 1) objects.push_back(all[index]);
     std::ranges::stable_sort(objects, std::greater(), [&](ObjectId object) { return tree_.retained_bytes(object); });
     const uint64_t bytes = bytes_of(objects);
     uint64_t so_far = 0;
@@ -153,7 +157,10 @@ std::vector<Hoard> hoards_in(const HeapDump& dump) {
     if (is_weak && !all_paths) all_paths.emplace(dump.graph, RootPaths::Through::all_references);
     const std::vector<ObjectId> objects = (is_weak ? *all_paths : strong_paths).path_to(pile.landmark);
     const std::vector<Link> path = essential_links(dump, links_of(dump, objects));
-    const Link holder = holder_on(path);
+    Link holder = holder_on(path);
+    // One member's thread or root does not hold the others.
+    if (!holder.is_field() && pile.members.size() > 1 && pile.is_by_class)
+      holder = {.name = describe_object(dump.graph, pile.members.front()), .repeats = pile.members.size()};
     Hoard& hoard = by_holder[holder.full_name()];
     if (hoard.path.empty()) hoard = {holder, path};
     hoard.bytes += pile.bytes;

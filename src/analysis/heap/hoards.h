@@ -7,7 +7,7 @@ namespace culprit {
 
 // Much memory that accumulates in one place.
 struct Hoard {
-  Link holder;             // the field to look at, or else the thread
+  Link holder;             // the field to look at; else a thread, or a class with the number of its instances
   std::vector<Link> path;  // from a static field or a thread
   uint64_t bytes = 0;
   std::optional<ElementCount> elements;

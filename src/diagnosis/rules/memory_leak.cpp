@@ -101,7 +101,7 @@ void name_holder(const MemoryFacts& memory, const std::optional<ClassGrowth>& gr
   }
   finding.title += ": " + describe_hoard(*hoard, *memory.last_heap_dump());
   blame_hoard(*hoard, *memory.last_heap_dump(), finding);
-  finding.remedy = fmt::format("Remove what is done with from {}, or bound it.", code(hoard->holder.name));
+  finding.remedy = fmt::format("Remove what is done with from {}, or bound it.", holder_phrase(hoard->holder));
   if (hoard->is_cache)
     finding.notes.emplace_back("it is a cache that evicts, so its bound may only be too high for this heap");
 }
@@ -177,14 +177,18 @@ void report_largest_hoard(const Facts& facts, Findings& findings) {
   if (heap == nullptr || heap->hoards.empty()) return;
   const Hoard& hoard = heap->hoards.front();
   const bool is_cause = memory.is_heap_full() && heap->share_of(hoard.bytes) >= 0.25 && !hoard.is_weak;
+  // Beside other evidence, a small one is not worth a line.
+  constexpr uint64_t notable_bytes = uint64_t{8} << 20U;
+  const bool is_alone = facts.process().dumps.empty() && memory.timeline.events.empty();
+  if (!is_cause && !is_alone && hoard.bytes < notable_bytes) return;
   Finding& finding =
       add_leak_finding({is_cause ? Severity::warning : Severity::info, Confidence::medium}, facts, findings);
   finding.title = describe_hoard(hoard, *heap);
   finding.explanation = is_cause
                             ? "Nothing shows whether it has leaked, or is all needed."
                             : "It is the largest accumulation. Nothing shows that it grows, or that the heap is full.";
-  finding.remedy = fmt::format("If {} is not meant to hold so much, remove what is done with, or bound it.{}",
-                               code(hoard.holder.name), is_cause ? " Otherwise raise `-Xmx`." : "");
+  finding.remedy = fmt::format("If that is more than it should be, remove what is done with from {}, or bound it.{}",
+                               holder_phrase(hoard.holder), is_cause ? " Otherwise raise `-Xmx`." : "");
   blame_hoard(hoard, *heap, finding);
   if (!is_cause) finding.culprits.clear();
 }
