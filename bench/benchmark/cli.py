@@ -12,7 +12,7 @@ from pathlib import Path
 from .inputs import HEAP_MEGABYTES, INPUTS, generate
 
 ROOT = Path(__file__).resolve().parents[2]
-COMMANDS = {"text": ["diagnose"], "JSON": ["diagnose", "--format", "json"], "detail": []}
+COMMANDS: dict[str, list[str]] = {"text": ["diagnose"], "JSON": ["diagnose", "--format", "json"], "detail": []}
 
 
 def _best_milliseconds(command: list[str], runs: int) -> float:

@@ -42,6 +42,22 @@ std::string backlog_remedy(const FinalizerBacklog& backlog, const std::string& o
                      has_cleaner ? " in favour of a `Cleaner`" : "", quick);
 }
 
+// Returns the number as it stands in the title.
+std::string cite_count(const FinalizerBacklog& backlog, const Facts& facts, Finding& finding) {
+  if (const HeapFacts* heap = facts.memory().last_heap_dump(); heap != nullptr && backlog.queued) {
+    finding.cite(heap->dump->quote(backlog.class_name.str()),
+                 fmt::format("those in the queue retain {}, {} of the heap",
+                             format_bytes(static_cast<double>(backlog.queued->bytes)),
+                             format_share(heap->share_of(backlog.queued->bytes))));
+    return format_count(backlog.queued->count) + ' ';
+  }
+  const auto& count = backlog.pending ? backlog.pending : backlog.registered;
+  if (!count) return {};
+  const std::string number = format_count(count->now->instances);
+  finding.cite(count->quote(), number + (backlog.pending ? " are pending" : " records, one for each such object"));
+  return (backlog.pending ? "" : "up to ") + number + ' ';
+}
+
 }  // namespace
 
 void check_finalizer_backlog(const Facts& facts, Findings& findings) {
@@ -61,12 +77,8 @@ void check_finalizer_backlog(const Facts& facts, Findings& findings) {
   finding.judgement = {facts.memory().is_heap_full() ? Severity::critical : Severity::warning,
                        witnesses > 1 && action != nullptr ? Confidence::high : Confidence::medium};
   finding.brings = Condition::heap_filling;
-  const std::string number =
-      backlog->queued ? format_count(backlog->queued->count) + ' '
-      : !count        ? ""
-                      : fmt::format("{}{} ", backlog->pending ? "" : "up to ", format_count(count->now->instances));
-  finding.title =
-      fmt::format("{}{} wait for the one {} thread", number, objects, backlog->is_cleaner ? "cleaner" : "finalizer");
+  finding.title = fmt::format("{}{} wait for the one {} thread", cite_count(*backlog, facts, finding), objects,
+                              backlog->is_cleaner ? "cleaner" : "finalizer");
   finding.explanation = backlog->is_cleaner
                             ? "What a cleaning action refers to stays on the heap until that action has run."
                             : "Until its `finalize` has run, a dead object keeps all that it refers to. The classes at "
@@ -74,14 +86,6 @@ void check_finalizer_backlog(const Facts& facts, Findings& findings) {
   finding.remedy = backlog_remedy(*backlog, objects, facts);
   finding.blame(CulpritKind::type, class_name);
   if (action != nullptr) describe_finalizer(*backlog, finding);
-  if (const HeapFacts* heap = facts.memory().last_heap_dump(); heap != nullptr && backlog->queued) {
-    finding.cite(heap->dump->quote(std::string(class_name)),
-                 fmt::format("those in the queue retain {}, {} of the heap",
-                             format_bytes(static_cast<double>(backlog->queued->bytes)),
-                             format_share(heap->share_of(backlog->queued->bytes))));
-  } else if (count)
-    finding.cite(count->quote(), fmt::format("{} {}", format_count(count->now->instances),
-                                             backlog->pending ? "are pending" : "records, one for each such object"));
   if (action == nullptr) finding.gaps.push_back({"What holds the finalizer up?", dump_series_command(facts)});
   if (!count && !backlog->queued && !facts.memory().is_heap_full()) finding.gaps.push_back(histograms_gap(facts));
 }
