@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .jdks import Jdk
-from .model import Probe, RunError
+from .model import HEAP_DUMP, Probe, RunError
 from .tools import output_of
 
 CHEAP_JVM = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-Xshare:auto")
@@ -42,3 +42,9 @@ class Target:
             print(f"warning: no {path}: {error}", file=sys.stderr)
             return False
         return True
+
+    def dump_heap(self) -> None:
+        path = self.folder.resolve() / HEAP_DUMP
+        answer = self.ask("jcmd PID GC.heap_dump", f'"{path}"')
+        if not path.is_file():  # jcmd exits with 0 all the same
+            raise RunError(f"no heap dump was written: {answer.strip()}")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .jdks import Jdk
-from .model import Evidence, RunError, Scenario
+from .model import HEAP_DUMP, Evidence, RunError, Scenario
 from .tools import output_of
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -23,7 +23,9 @@ class Build:
     def command(self, scenario: Scenario, recording: Path) -> list[str]:
         class_path = os.pathsep.join([str(self.folder), *_jars([scenario])])
         options = ["-Xmx256m", f"-Djava.library.path={self.folder}", *scenario.flags, "-cp", class_path]
-        if scenario.evidence is not Evidence.THREADS:
+        if scenario.evidence is Evidence.LAST_HEAP:
+            options += ["-XX:+HeapDumpOnOutOfMemoryError", f"-XX:HeapDumpPath={recording / HEAP_DUMP}"]
+        elif scenario.evidence is not Evidence.THREADS:
             options += self._logging(recording)
         return [str(self.jdk.tool("java")), *options, scenario.main_class, *scenario.arguments]
 

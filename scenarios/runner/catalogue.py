@@ -390,6 +390,41 @@ OUT_OF_MEMORY = tuple(
     for name, collector, flags in (("oom-in-output", SERIAL, ""), ("oom-crash", G1, "-XX:+CrashOnOutOfMemoryError"))
 )
 
+SHIPMENT_LEAK = Verdict("memory-leak", "Shipments.inTransit Shipments$Shipment", innocent="labelCache Label")
+# Serial would otherwise leave garbage behind in three full collections of four, as much as a second of this leak.
+EXACT_HEAP = f"{BRISK_HEAP} -XX:MarkSweepAlwaysCompactCount=1"
+DUMPED_LEAK = replace(
+    logged("dump-static-map", "memory.Shipments lost", SERIAL, EXACT_HEAP, replace(SHIPMENT_LEAK, beside="gc-thrash")),
+    cpu=Cpu.LIGHT,
+    heap_dump=True,
+)
+HEAP_DUMPS = (
+    DUMPED_LEAK,
+    replace(DUMPED_LEAK, name="ok-dump-bounded-cache", command="memory.Shipments delivered", verdict=None),
+    Scenario(
+        "dump-out-of-memory",
+        "memory.Shipments fatal",
+        replace(SHIPMENT_LEAK, chain="memory-leak out-of-memory"),
+        flags=("-XX:+UseG1GC", "-Xmx64m"),
+        evidence=Evidence.LAST_HEAP,
+    ),
+    Scenario(
+        "dump-finalizer-queue",
+        "memory.PaymentGateway contended",
+        Verdict("lock-convoy finalizer-backlog", "GatewayClient RouteTable", innocent="HashMap byte[] [B"),
+        flags=("-XX:+UseParallelGC", "-Xms96m", "-Xmx96m"),
+        cpu=Cpu.BUSY,
+        heap_dump=True,
+    ),
+    replace(
+        UNLOADED,
+        name="dump-loaders-retained",
+        command="memory.Templates retained 20",
+        verdict=Verdict("classloader-leak", "TemplateLoader Templates.retained"),
+        heap_dump=True,
+    ),
+)
+
 LOGGED_SERVERS = tuple(
     replace(logged(f"ok-tomcat-{name}", "web.TomcatShop listing 100", collector, PLAIN_HEAP, None, TOMCAT), clients=16)
     for name, collector in (("g1", G1), ("parallel", PARALLEL), ("zgc", ZGC))
@@ -413,5 +448,6 @@ CATALOGUE = (
     *EXPLICIT_GC,
     *COLLECTOR_FAILURES,
     *OUT_OF_MEMORY,
+    *HEAP_DUMPS,
     *LOGGED_SERVERS,
 )

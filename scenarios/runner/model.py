@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 NEVER = math.inf
+HEAP_DUMP = "heap.hprof"
 
 
 class RunError(Exception):
@@ -23,6 +24,7 @@ class Evidence(Enum):
     THREADS = auto()  # thread dumps and what the kernel knows
     MEMORY = auto()  # those, the GC and safepoint log, histograms and counters
     REMAINS = auto()  # the program dies, and leaves only its logs
+    LAST_HEAP = auto()  # the program dies, and only the heap dump that its JVM wrote is diagnosed
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Scenario:
     idle_clients: int = 0  # connections that send nothing
     evidence: Evidence = Evidence.THREADS
     probes: tuple[Probe, ...] = ()  # taken with each thread dump
+    heap_dump: bool = False  # taken with jcmd at the end
     remedy: bool = False  # only proves a remedy, so it runs only when asked for
 
     @property

@@ -25,7 +25,7 @@ def record(scenario: Scenario, build: Build, folder: Path) -> None:
     """Replaces the folder with a new recording."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    if scenario.evidence is Evidence.REMAINS:
+    if scenario.evidence in (Evidence.REMAINS, Evidence.LAST_HEAP):
         stage.run_out_of_memory(scenario, build, folder)
         return
     memory = scenario.evidence is Evidence.MEMORY
@@ -43,6 +43,8 @@ def record(scenario: Scenario, build: Build, folder: Path) -> None:
                 target.save(probe, f"-{number}")
         if memory:
             _describe_memory(scenario, target)
+        if scenario.heap_dump:
+            target.dump_heap()
         _describe_process(pid, folder)
 
 
