@@ -55,7 +55,8 @@ bool rises_steadily(const std::vector<Step>& steps, double from, double to, int 
   int rising = 0;
   for (int slice = 0; slice < slices; ++slice) rising += level(slice + 1) - level(slice) >= mean_rise / 3 ? 1 : 0;
   const int last_third = slices / 3;
-  return rising >= slices - last_third / 2 && level(slices) - level(slices - last_third) >= mean_rise * last_third / 2;
+  return rising >= slices - last_third / 2 &&
+         level(slices) - level(slices - last_third) >= 0.4 * mean_rise * last_third;
 }
 
 }  // namespace

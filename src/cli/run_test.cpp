@@ -142,7 +142,7 @@ TEST_F(CommandLine, AHeapGivesTheSameByAnyWay) {
   for (const char* command :
        {"cat heap | culprit heap -", "gzip < heap | culprit heap -", "culprit heap - --memory-limit 1K < heap",
         "culprit heap - --index kept < heap", "culprit heap - --index kept < heap",
-        "printf damage | dd of=$(ls kept/*) bs=1 seek=30000 conv=notrunc 2>&- && culprit heap - --index kept < heap",
+        "echo x | dd of=$(ls kept/*) bs=1 seek=30000 conv=notrunc status=none && culprit heap - --index kept < heap",
         "truncate -s 999 kept/* && culprit heap - --index kept < heap"}) {
     EXPECT_EQ(shell(fmt::format("{} | cmp - plain.out", command)), 0) << command << output;
   }

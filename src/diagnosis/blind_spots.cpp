@@ -4,6 +4,7 @@
 
 #include "base/wording.h"
 #include "diagnosis/commands.h"
+#include "diagnosis/gc_phrases.h"
 #include "diagnosis/rule.h"
 
 namespace culprit {
@@ -44,6 +45,10 @@ std::optional<Gap> unjoined_tasks(const Snapshot& last, const Facts& facts) {
 
 std::vector<Gap> blind_spots_of(const Facts& facts) {
   const Series* series = facts.primary();
+  if (const MemoryFacts& memory = facts.memory(); facts.process().dumps.empty() && !memory.heap_dumps.empty()) {
+    if (memory.is_heap_full() || memory.heap_dumps.size() > 1 || !memory.timeline.events.empty()) return {};
+    return {{"Does the heap grow? A second dump pauses the process again.", heap_dump_gap(facts).command}};
+  }
   if (series == nullptr || !series->traits().has_stacks) {
     const bool has_died = std::ranges::any_of(
         facts.process().vm_reports, [](const VmReport* report) { return report->kind == EvidenceKind::crash_log; });

@@ -29,13 +29,18 @@ void fill_heap_summary(Table& table, const HeapInput& input) {
 }
 
 void fill_holders(Table& table, const HeapInput& input) {
-  table.columns = {{"bytes", "retained", Unit::bytes},        {"share", "share", Unit::share},
-                   {"holder", "holder", Unit::name, true},    {"elements", "elements", Unit::count},
-                   {"element_class", "of class", Unit::name}, {"path", "", Unit::lines}};
+  table.columns = {{"bytes", "retained", Unit::bytes},
+                   {"share", "share", Unit::share},
+                   {"holder", "holder", Unit::name, true},
+                   {"address", "address"},
+                   {"elements", "elements", Unit::count},
+                   {"element_class", "of class", Unit::name},
+                   {"path", "", Unit::lines}};
   input.query.choice.fill(table, input.facts->hoards, [&](const Hoard& hoard) -> std::vector<Cell> {
     return {count_cell(hoard.bytes),
             input.share(hoard.bytes),
             hoard.holder.full_name(),
+            hoard.holder.object != no_object ? Cell(address_text(input.dump.graph, hoard.holder.object)) : Cell(),
             hoard.elements ? count_cell(hoard.elements->count) : Cell(),
             hoard.elements ? Cell(std::string(input.facts->class_name(*hoard.elements))) : Cell(),
             std::vector{path_text(input.dump, hoard.path) + (hoard.is_weak ? " (weakly)" : "")}};

@@ -46,12 +46,13 @@ ObjectId object_named(const HeapDump& dump, std::string_view text) {
   ObjectId object = text.starts_with("0x") ? graph.addresses->find(leading_integer(text).value_or(0)) : no_object;
   const std::string_view class_name = before_last(text, '.');
   for (const HeapType& type : graph.types) {
-    const bool is_meant = type.name.view() == class_name || simple_class_name(type.name.view()) == class_name;
+    const bool is_meant = type.name.view() == class_name || simple_class_name(type.name.view()) == class_name ||
+                          after_last(type.name.view(), '$') == class_name;
     if (is_meant && object == no_object) object = graph.static_value(type.name.view(), after_last(text, '.'));
   }
   if (object == no_object)
     throw UsageError(
-        fmt::format("{} has no object `{}`; give an address such as 0x7f0010, or a static field such as Sessions.ALL",
+        fmt::format("{} has no object `{}`; give an address from a table, or a static field that refers to an object",
                     dump.origin.path.view(), text));
   return object;
 }

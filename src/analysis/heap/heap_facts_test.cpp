@@ -8,7 +8,7 @@ namespace culprit {
 TEST(HeapFacts, ALoneDumpNamesItsLargestHoardAsARemark) {
   const Examined examined = examine_heap(shop_heap(1000).file());
   EXPECT_THAT(examined.alarms(), IsEmpty());
-  EXPECT_EQ(examined.first().title, "`Sessions.ALL` holds 1,004 KiB, 77% of the heap, in 1,000 `Session` objects");
+  EXPECT_EQ(examined.first().title, "`Sessions.ALL` holds 1,004 KiB, 77% of the live heap, in 1,000 `Session` objects");
 }
 
 TEST(HeapFacts, ASecondDumpBlamesWhatGrewAndNotWhatIsLargest) {
@@ -21,7 +21,8 @@ TEST(HeapFacts, ASecondDumpBlamesWhatGrewAndNotWhatIsLargest) {
 TEST(HeapFacts, AnOutOfMemoryDumpNamesTheHoardAndTheAllocation) {
   FakeHeap heap = shop_heap(1000);
   heap.thread("exec-7", 0, {"java/lang/OutOfMemoryError.<init>", "java/util/Arrays.copyOf", "com/shop/Cart.add"});
-  const Examined examined = examine_heap(heap.file());
+  EXPECT_THAT(examine_heap(heap.file()).alarms(), ElementsAre("out-of-memory")) << "so little fills no usual heap";
+  const Examined examined({{"heap.hprof", heap.file()}, {"flags.txt", "-XX:MaxHeapSize=1500000\n"}});
   ASSERT_THAT(examined.alarms(), ElementsAre("memory-leak > out-of-memory"));
   const auto& citations = examined.report.chains[0][1].finding.citations;
   EXPECT_THAT(citations.front().quote.text, HasSubstr("exec-7"));
@@ -94,6 +95,21 @@ TEST(HeapFacts, FindsExecutorsThatOnlyTheirThreadsKnow) {
   };
   EXPECT_THAT(alarms(false), ElementsAre("thread-leak"));
   EXPECT_THAT(alarms(true), IsEmpty());
+}
+
+TEST(HeapFacts, NamesAThreadLocalAndAnExecutorsQueue) {
+  FakeHeap heap;
+  heap.define("java/lang/ThreadLocal");
+  heap.define("java/lang/ThreadLocal$ThreadLocalMap$Entry", {"value"}, "java/lang/ref/Reference");
+  heap.define("java/util/concurrent/ThreadPoolExecutor", {"workQueue"});
+  const auto key = heap.make("java/lang/ThreadLocal");
+  heap.set_static("com/shop/Web", "CONTEXT", key);
+  heap.thread("exec-1",
+              heap.make("java/lang/ThreadLocal$ThreadLocalMap$Entry", {heap.bytes(std::string(50'000, 'x')), key}));
+  EXPECT_THAT(examine_heap(heap.file()).first().title, HasSubstr("`Web.CONTEXT` holds"));
+  heap.thread("exec-2", heap.make("java/util/concurrent/ThreadPoolExecutor",
+                                  {heap.list({heap.bytes(std::string(90'000, 'x'))})}));
+  EXPECT_THAT(examine_heap(heap.file()).first().title, HasSubstr("`ThreadPoolExecutor.workQueue` holds"));
 }
 
 TEST(HeapFacts, CountsWaste) {

@@ -7,6 +7,8 @@
 namespace culprit {
 namespace {
 
+constexpr std::string_view thread_local_map = "java.lang.ThreadLocal$ThreadLocalMap";
+
 // Siblings in the dominator tree that are small one by one.
 struct Pile {
   ObjectId landmark = no_object;  // whose path names the holder
@@ -21,34 +23,37 @@ class PileFinder {
       : graph_(dump.graph), tree_(dump.tree), containers_(containers), least_bytes_(dump.live_bytes() / 50 + 1) {}
 
   std::vector<Pile> find() && {
-    descend(graph_.root(), 0);
+    descend(graph_.root(), 0, false);
     std::ranges::stable_sort(piles_, std::greater(), &Pile::bytes);
     return std::move(piles_);
   }
 
  private:
-  void descend(ObjectId object, int depth) {
+  void descend(ObjectId object, int depth, bool is_in_loader) {
     std::vector<ObjectId> large;
     std::vector<ObjectId> small;
     const TypeId type = graph_.object_types[object];
     bool is_linked = false;
-    bool holds_classes = false;
+
     tree_.for_each_child(graph_, object, [&](ObjectId child) {
       const bool is_large = tree_.retained_bytes(child) >= least_bytes_;
       is_linked |= is_large && graph_.object_types[child] == type && type != class_type &&
                    !graph_.extends(type, "java.lang.ClassLoader");
-      holds_classes |= graph_.object_types[child] == class_type;
+
       (is_large ? large : small).push_back(child);
     });
     constexpr int deepest = 64;
     constexpr size_t alike = 4;
     // A loader's list of classes dominates what those classes share.
-    const bool is_container = containers_.has(object) && !holds_classes;
+    const bool is_container = containers_.has(object) && !is_in_loader;
     if (is_linked || depth == deepest || (is_container && large.size() >= alike) || (large.empty() && small.empty())) {
       return add({object, {object}, tree_.retained_bytes(object)});
     }
     is_container ? add({object, small, graph_.shallow_bytes(object) + bytes_of(small)}) : add_by_class(small);
-    for (const ObjectId child : large) descend(child, depth + 1);
+    const bool is_loader = graph_.extends(type, "java.lang.ClassLoader");
+    for (const ObjectId child : large)
+      descend(child, depth + 1,
+              is_loader ? child == graph_.follow(object, "classes") : is_in_loader && containers_.has(object));
   }
 
   // Objects with several owners lie high in the tree, under whatever dominates all of those.
@@ -65,11 +70,18 @@ class PileFinder {
 
   // Threads hoard through a `ThreadLocal` or a frame.
   [[nodiscard]] ObjectId within_thread(ObjectId object) const {
-    if (graph_.layout_of(object).shape != Shape::thread) return object;
-    std::vector<ObjectId> children;
-    tree_.for_each_child(graph_, object, [&](ObjectId child) { children.push_back(child); });
-    const ObjectId middle = children.empty() ? object : middle_by_weight(children);
-    return 2 * tree_.retained_bytes(middle) >= tree_.retained_bytes(object) ? middle : object;
+    constexpr int steps_to_an_entry = 3;
+    for (int step = 0; step < steps_to_an_entry; ++step) {
+      const std::string_view name = graph_.type_of(object).name.view();
+      const bool is_on_the_way = graph_.layout_of(object).shape == Shape::thread ||
+                                 (name.starts_with(thread_local_map) && !name.ends_with("$Entry"));
+      std::vector<ObjectId> children;
+      if (is_on_the_way) tree_.for_each_child(graph_, object, [&](ObjectId child) { children.push_back(child); });
+      const ObjectId middle = children.empty() ? no_object : middle_by_weight(children);
+      if (2 * tree_.retained_bytes(middle) < tree_.retained_bytes(object)) break;
+      object = middle;
+    }
+    return object;
   }
 
   // Half of the bytes are in objects that are no smaller.
@@ -113,6 +125,18 @@ Link holder_on(const std::vector<Link>& path) {
     is_own |= !is_jdk;
   }
   return *holder;
+}
+
+// The field of the `ThreadLocal` whose value the path leads to.
+std::optional<Link> thread_local_on(const std::vector<ObjectId>& objects, const HeapDump& dump, RootPaths& paths) {
+  const auto entry = std::ranges::find_if(objects, [&](ObjectId object) {
+    const std::string_view name = dump.graph.type_of(object).name.view();
+    return name.starts_with(thread_local_map) && name.ends_with("$Entry");
+  });
+  const ObjectId key = entry == objects.end() ? no_object : dump.graph.follow(*entry, "referent");
+  if (key == no_object || !paths.reaches(key)) return std::nullopt;
+  const Link field = links_of(dump, paths.path_to(key)).back();
+  return field.is_field() ? std::optional(field) : std::nullopt;
 }
 
 // Of classes that take about as much, the application's says more than `String` does.
@@ -159,10 +183,12 @@ std::vector<Hoard> hoards_in(const HeapDump& dump) {
     const std::vector<Link> path = essential_links(dump, links_of(dump, objects));
     Link holder = holder_on(path);
     // One member's thread or root does not hold the others.
+    const std::optional<Link> thread_local_field = thread_local_on(objects, dump, strong_paths);
+    if (thread_local_field) holder = *thread_local_field;
     if (!holder.is_field() && pile.members.size() > 1 && pile.is_by_class)
       holder = {.name = describe_object(dump.graph, pile.members.front()), .repeats = pile.members.size()};
     Hoard& hoard = by_holder[holder.full_name()];
-    if (hoard.path.empty()) hoard = {holder, path};
+    if (hoard.path.empty()) hoard = {.holder = holder, .path = path, .is_thread_local = thread_local_field.has_value()};
     hoard.bytes += pile.bytes;
     hoard.is_weak |= (is_weak && hoard.bytes == pile.bytes) || holder.owner.view().starts_with("java.lang.ref.");
     hoard.is_cache |= std::ranges::any_of(path, [&](const Link& link) { return evicts(dump.graph, link.object); });

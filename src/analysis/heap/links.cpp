@@ -116,7 +116,10 @@ bool is_container(const HeapGraph& graph, TypeId type) {
   if (graph.layouts[type].shape != Shape::instance) return graph.layouts[type].shape == Shape::object_array;
   for (; graph.layouts[type].slots > 0; type = graph.types[type].super) {
     const std::string_view name = graph.types[type].name.view();
-    if (is_one_of(name, {"java.util.Date", "java.util.TimerTask", "java.util.EventObject", "java.util.Locale"}))
+    if (is_one_of(name, {"java.util.Date", "java.util.TimerTask", "java.util.EventObject", "java.util.Locale",
+                         "java.util.concurrent.ForkJoinPool"}) ||
+        name.ends_with("ThreadPoolExecutor") || name.ends_with("ThreadPoolExecutor$Worker") ||
+        name.ends_with("ExecutorService"))
       return false;
     if (std::ranges::any_of(container_prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); }))
       return true;

@@ -91,6 +91,13 @@ const Hoard* growing_hoard(const MemoryFacts& memory, const std::optional<ClassG
   return static_cast<double>(best.bytes) >= risen_bytes / 10 ? &best : nullptr;
 }
 
+std::string hoard_remedy(const Hoard& hoard) {
+  if (hoard.is_thread_local)
+    return fmt::format("Call `remove()` on {} when a task ends: a pool's threads keep its values.",
+                       holder_phrase(hoard.holder));
+  return fmt::format("Remove what is done with from {}, or bound it.", holder_phrase(hoard.holder));
+}
+
 void name_holder(const MemoryFacts& memory, const std::optional<ClassGrowth>& growing, double risen_bytes,
                  Finding& finding) {
   const Hoard* hoard = growing_hoard(memory, growing, risen_bytes);
@@ -101,7 +108,7 @@ void name_holder(const MemoryFacts& memory, const std::optional<ClassGrowth>& gr
   }
   finding.title += ": " + describe_hoard(*hoard, *memory.last_heap_dump());
   blame_hoard(*hoard, *memory.last_heap_dump(), finding);
-  finding.remedy = fmt::format("Remove what is done with from {}, or bound it.", holder_phrase(hoard->holder));
+  finding.remedy = hoard_remedy(*hoard);
   if (hoard->is_cache)
     finding.notes.emplace_back("it is a cache that evicts, so its bound may only be too high for this heap");
 }
@@ -176,19 +183,23 @@ void report_largest_hoard(const Facts& facts, Findings& findings) {
   const HeapFacts* heap = memory.last_heap_dump();
   if (heap == nullptr || heap->hoards.empty()) return;
   const Hoard& hoard = heap->hoards.front();
-  const bool is_cause = memory.is_heap_full() && heap->share_of(hoard.bytes) >= 0.25 && !hoard.is_weak;
+  // One huge request fails in an empty heap too.
+  constexpr double smallest_heap_bytes = 32 << 20U;
+  const bool is_filled = memory.thrashing || static_cast<double>(heap->dump->live_bytes()) >=
+                                                 memory.timeline.max_heap_bytes().value_or(smallest_heap_bytes) / 2;
+  const bool is_cause = memory.is_heap_full() && is_filled && heap->share_of(hoard.bytes) >= 0.25 && !hoard.is_weak;
   // Beside other evidence, a small one is not worth a line.
   constexpr uint64_t notable_bytes = uint64_t{8} << 20U;
   const bool is_alone = facts.process().dumps.empty() && memory.timeline.events.empty();
   if (!is_cause && !is_alone && hoard.bytes < notable_bytes) return;
   Finding& finding =
       add_leak_finding({is_cause ? Severity::warning : Severity::info, Confidence::medium}, facts, findings);
-  finding.title = describe_hoard(hoard, *heap);
+  finding.title = describe_hoard(hoard, *heap) + (hoard.is_cache ? "; it is a cache that evicts" : "");
   finding.explanation = is_cause
                             ? "Nothing shows whether it has leaked, or is all needed."
                             : "It is the largest accumulation. Nothing shows that it grows, or that the heap is full.";
-  finding.remedy = fmt::format("If that is more than it should be, remove what is done with from {}, or bound it.{}",
-                               holder_phrase(hoard.holder), is_cause ? " Otherwise raise `-Xmx`." : "");
+  finding.remedy =
+      hoard_remedy(hoard) + (is_cause ? " If it is all needed, raise `-Xmx`." : " If it is all needed, do nothing.");
   blame_hoard(hoard, *heap, finding);
   if (!is_cause) finding.culprits.clear();
 }
