@@ -76,8 +76,8 @@ void throw_no_temporary_space(int error_number) {
 
 std::shared_ptr<void> Workspace::allocate(size_t bytes) {
   if (bytes == 0) return nullptr;
-  // A quarter of the limit is left for all that is not such an array.
-  const bool is_granted = (granted_bytes_ += bytes) <= limit_bytes_ / 4 * 3;
+  // Half of the limit is left for all that is not such an array.
+  const bool is_granted = (granted_bytes_ += bytes) <= limit_bytes_ / 2;
   if (!is_granted) granted_bytes_ -= bytes;
   void* address = is_granted ? map_memory(bytes) : map_temporary_file(bytes);
   if (address == MAP_FAILED) throw Shortage("needs more address space than this process may have");
