@@ -96,7 +96,11 @@ class ProcessSorter {
   void add(const VmReport& report) {
     std::vector<size_t> candidates = neighbours_of(report.origin);
     std::erase_if(candidates, [&](size_t index) {
-      return report.pid && processes_[index].pid && processes_[index].pid != report.pid;
+      const auto is_of_other_run = [&](const VmReport* other) {
+        return report.run_fingerprint && other->run_fingerprint && other->run_fingerprint != report.run_fingerprint;
+      };
+      return (report.pid && processes_[index].pid && processes_[index].pid != report.pid) ||
+             std::ranges::any_of(processes_[index].vm_reports, is_of_other_run);
     });
     const auto same_pid = std::ranges::find_if(
         candidates, [&](size_t index) { return report.pid && processes_[index].pid == report.pid; });

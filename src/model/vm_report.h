@@ -66,6 +66,7 @@ struct VmReport {
   std::optional<uint32_t> pid;
   Runtime runtime;
   std::optional<Timestamp> start_time;
+  std::optional<uint64_t> run_fingerprint;  // of a heap dump: it differs between runs, by address randomisation
   VmFlags flags;
   std::vector<ClassCount> classes;
   std::vector<GcCounters> counters;

@@ -19,7 +19,7 @@ FakeHeap::FakeHeap() {
   define("java/lang/Object", {}, "");
   for (const char* name : {"java/lang/Class", "[B", "[Ljava/lang/Object;", "java/lang/ClassLoader"}) define(name);
   define("java/lang/String", {"value"});
-  define("java/lang/Thread", {"name", "target", "parkBlocker"});
+  define("java/lang/Thread", {"name", "target", "parkBlocker", "eetop"});
   define("java/lang/ref/Reference", {"referent", "next"});
   define("java/util/ArrayList", {"elementData"});
 }

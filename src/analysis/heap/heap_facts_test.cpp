@@ -18,6 +18,17 @@ TEST(HeapFacts, ASecondDumpBlamesWhatGrewAndNotWhatIsLargest) {
   EXPECT_EQ(examined.blamed(), "com.shop.Sessions.ALL\ncom.shop.Session\n");
 }
 
+TEST(HeapFacts, DumpsOfTwoRunsShowNoGrowth) {
+  const auto dump_of_run = [](int sessions, uint64_t run) {
+    FakeHeap heap = shop_heap(sessions);
+    heap.set(heap.thread("Reference Handler", 0), 3, run);
+    return heap.file(1'900'000'000 + sessions);
+  };
+  EXPECT_THAT(Examined({{"a.hprof", dump_of_run(20, 8)}, {"b.hprof", dump_of_run(200, 8)}}).alarms(),
+              ElementsAre("memory-leak"));
+  EXPECT_THAT(Examined({{"a.hprof", dump_of_run(20, 8)}, {"b.hprof", dump_of_run(200, 16)}}).alarms(), IsEmpty());
+}
+
 TEST(HeapFacts, AnOutOfMemoryDumpNamesTheHoardAndTheAllocation) {
   FakeHeap heap = shop_heap(1000);
   heap.thread("exec-7", 0, {"java/lang/OutOfMemoryError.<init>", "java/util/Arrays.copyOf", "com/shop/Cart.add"});

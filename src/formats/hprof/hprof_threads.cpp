@@ -96,6 +96,8 @@ void recover_threads(const Outline& outline, const SortedRoots& roots, const Rea
     thread.is_daemon = contents.integer(field_holder(graph, object), "daemon") == 1;
     thread.is_virtual = graph.type_of(object).name.view() == "java.lang.VirtualThread";
     thread.id = contents.integer(object, "tid");
+    // The address of the JVM's own record of a thread that never ends.
+    if (thread.name.view() == "Reference Handler") report.run_fingerprint = contents.integer(object, "eetop");
     const std::vector<uint64_t>* frames = find_in(outline.traces, trace);
     for (const uint64_t id : frames != nullptr ? std::span(*frames) : std::span<const uint64_t>()) {
       if (const HprofFrame* frame = find_in(outline.frames, id))
