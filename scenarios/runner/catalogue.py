@@ -300,9 +300,9 @@ HEAP = (
         Verdict("memory-leak gc-thrash", "AuditEvent"),
     ),
     SMALL_HEAP,
-    logged("ok-cache-levels-off", "memory.PageCache bounded", SERIAL, BRISK_HEAP),
-    logged("ok-warm-up", "memory.PageCache warm-up", G1, PLAIN_HEAP),
-    logged("ok-sawtooth", "memory.PageCache empty", PARALLEL, f"{BRISK_HEAP} -Xms48m -Xmx48m {STEADY}"),
+    logged("ok-cache-levels-off", "memory.RenderedViews bounded", SERIAL, BRISK_HEAP),
+    logged("ok-warm-up", "memory.RenderedViews warm-up", G1, PLAIN_HEAP),
+    logged("ok-sawtooth", "memory.RenderedViews empty", PARALLEL, f"{BRISK_HEAP} -Xms48m -Xmx48m {STEADY}"),
     replace(logged("ok-operator-collections", "memory.SearchIndex plain 30 10 0", G1, PLAIN_HEAP), probes=OPERATOR),
     cured("ok-heap-enlarged", SMALL_HEAP, "-Xmx256m"),
 )

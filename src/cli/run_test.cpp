@@ -167,7 +167,7 @@ TEST_F(CommandLine, ContentsAppearOnlyWhenAnObjectIsInspected) {
               testing::AllOf(HasSubstr("\"hunter2\""), HasSubstr("elementData"), HasSubstr("class com.shop.Vault")));
   EXPECT_EQ(shell("culprit heap a.hprof --object 0x1"), 2);
   EXPECT_EQ(shell("culprit heap b.hprof --baseline a.hprof | tr -s ' '"), 0);
-  EXPECT_THAT(output, HasSubstr(" 10 500 +490 com.shop.Session\n"));
+  EXPECT_THAT(output, HasSubstr(" 10 500 +490 com.shop.Basket\n"));
 }
 
 }  // namespace culprit

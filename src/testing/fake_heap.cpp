@@ -114,7 +114,7 @@ std::string FakeHeap::file(uint64_t seconds) const {
          top_record(0x1C, classes) + top_record(0x1C, objects) + top_record(0x1C, root_records_) + top_record(0x2C, "");
 }
 
-FakeHeap shop_heap(int sessions) {
+FakeHeap shop_heap(int baskets) {
   FakeHeap heap;
   const auto fill = [&](const std::string& class_name, int count) {
     heap.define(class_name, {"data"});
@@ -122,7 +122,7 @@ FakeHeap shop_heap(int sessions) {
     for (auto& element : elements) element = heap.make(class_name, {heap.bytes(std::string(992, 'x'))});
     return heap.list(elements);
   };
-  heap.set_static("com/shop/Sessions", "ALL", fill("com/shop/Session", sessions));
+  heap.set_static("com/shop/Baskets", "OPEN", fill("com/shop/Basket", baskets));
   heap.set_static("com/shop/Catalogue", "ITEMS", fill("com/shop/Item", 300));
   return heap;
 }

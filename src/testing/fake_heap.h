@@ -66,7 +66,7 @@ inline const HeapDump& heap_in(const Examined& examined) {
   return *examined.incident.files.at(0).vm_reports.at(0).heap_dump;
 }
 
-// `Sessions.ALL` with so many sessions of a kilobyte, beside a catalogue of 300 kilobytes.
-FakeHeap shop_heap(int sessions);
+// `Baskets.OPEN` with so many baskets of a kilobyte, beside a catalogue of 300 kilobytes.
+FakeHeap shop_heap(int baskets);
 
 }  // namespace culprit

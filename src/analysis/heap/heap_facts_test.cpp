@@ -8,21 +8,21 @@ namespace culprit {
 TEST(HeapFacts, ALoneDumpNamesItsLargestHoardAsARemark) {
   const Examined examined = examine_heap(shop_heap(1000).file());
   EXPECT_THAT(examined.alarms(), IsEmpty());
-  EXPECT_EQ(examined.first().title, "`Sessions.ALL` holds 1,004 KiB, 77% of the live heap, in 1,000 `Session` objects");
+  EXPECT_EQ(examined.first().title, "`Baskets.OPEN` holds 1,004 KiB, 77% of the live heap, in 1,000 `Basket` objects");
 }
 
 TEST(HeapFacts, ASecondDumpBlamesWhatGrewAndNotWhatIsLargest) {
   const Examined examined(
       {{"b.hprof", shop_heap(20).file(1'900'000'000)}, {"a.hprof", shop_heap(200).file(1'900'003'600)}});
   EXPECT_THAT(examined.alarms(), ElementsAre("memory-leak"));
-  EXPECT_EQ(examined.blamed(), "com.shop.Sessions.ALL\ncom.shop.Session\n");
+  EXPECT_EQ(examined.blamed(), "com.shop.Baskets.OPEN\ncom.shop.Basket\n");
 }
 
 TEST(HeapFacts, DumpsOfTwoRunsShowNoGrowth) {
-  const auto dump_of_run = [](int sessions, uint64_t run) {
-    FakeHeap heap = shop_heap(sessions);
+  const auto dump_of_run = [](int baskets, uint64_t run) {
+    FakeHeap heap = shop_heap(baskets);
     heap.set(heap.thread("Reference Handler", 0), 3, run);
-    return heap.file(1'900'000'000 + sessions);
+    return heap.file(1'900'000'000 + baskets);
   };
   EXPECT_THAT(Examined({{"a.hprof", dump_of_run(20, 8)}, {"b.hprof", dump_of_run(200, 8)}}).alarms(),
               ElementsAre("memory-leak"));

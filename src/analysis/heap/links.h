@@ -14,7 +14,7 @@ enum class LinkKind : uint8_t { root, static_field, field, local, other };
 struct Link {
   ObjectId object = no_object;
   LinkKind kind = LinkKind::other;
-  std::string name;  // `Sessions.ALL`
+  std::string name;  // `Baskets.OPEN`
   Symbol owner;      // the class that declares the field
   size_t repeats = 1;
 
@@ -30,7 +30,7 @@ std::vector<Link> links_of(const HeapDump& dump, const std::vector<ObjectId>& pa
 
 // The steps from the last static field or thread on, without those inside collections.
 std::vector<Link> essential_links(const HeapDump& dump, std::vector<Link> links);
-// `Sessions.ALL -> HashMap -> Session`
+// `Baskets.OPEN -> HashMap -> Basket`
 std::string path_text(const HeapDump& dump, const std::vector<Link>& links);
 
 // Whether the type is a collection or a part of one, which holds what others have put there.

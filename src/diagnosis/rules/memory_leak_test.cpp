@@ -16,12 +16,12 @@ std::string sawtooth(const std::function<double(double)>& live_mb) {
 TEST(MemoryLeak, GivesTheRateTheTimeLeftAndTheClass) {
   const Examined examined(
       {{"gc.log", sawtooth([](double at) { return 100 + at / 18; })},
-       {"histo-1.txt", histogram({{"[B", 1000, 9000}, {"com.shop.Catalogue", 90'000}, {"com.shop.Session", 1000}})},
-       {"histo-2.txt", histogram({{"[B", 9000, 9000}, {"com.shop.Catalogue", 90'000}, {"com.shop.Session", 9000}})}});
+       {"histo-1.txt", histogram({{"[B", 1000, 9000}, {"com.shop.Catalogue", 90'000}, {"com.shop.Basket", 1000}})},
+       {"histo-2.txt", histogram({{"[B", 9000, 9000}, {"com.shop.Catalogue", 90'000}, {"com.shop.Basket", 9000}})}});
   EXPECT_THAT(examined.alarms(), ElementsAre("memory-leak"));
   EXPECT_THAT(examined.first().title, HasSubstr("to 500 MiB of 1,000 MiB, at 3.3 MiB a minute"));
   EXPECT_THAT(examined.first().effects, ElementsAre("the heap will be full in about 2.5 h"));
-  EXPECT_EQ(examined.blamed(), "com.shop.Session\n");
+  EXPECT_EQ(examined.blamed(), "com.shop.Basket\n");
 }
 
 TEST(MemoryLeak, IsTheCauseOfTheSpiralThatEndsIt) {
@@ -41,8 +41,8 @@ TEST(MemoryLeak, LeavesHealthyLookAlikesAlone) {
 }
 
 TEST(MemoryLeak, HistogramsAloneOnlyLeaveADoubt) {
-  const Examined examined({{"histo-1.txt", histogram({{"com.shop.Session", 1000}})},
-                           {"histo-2.txt", histogram({{"com.shop.Session", 9000}})}});
+  const Examined examined({{"histo-1.txt", histogram({{"com.shop.Basket", 1000}})},
+                           {"histo-2.txt", histogram({{"com.shop.Basket", 9000}})}});
   EXPECT_THAT(examined.alarms(), IsEmpty());
   EXPECT_THAT(examined.remarks(), ElementsAre("memory-leak"));
 }

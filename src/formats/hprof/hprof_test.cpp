@@ -9,8 +9,8 @@ TEST(Hprof, GivesSizesAsTheJvmDoes) {
   const Examined examined = examine_heap(shop_heap(1000).file());
   const HeapDump& dump = heap_in(examined);
   EXPECT_EQ(examined.entry().status, EvidenceStatus::complete);
-  // The list, its array, and for each session 16 bytes and an array of 1,008.
-  EXPECT_EQ(dump.tree.retained_bytes(dump.graph.static_value("com.shop.Sessions", "ALL")), 16 + 4016 + 1000 * 1024);
+  // The list, its array, and for each basket 16 bytes and an array of 1,008.
+  EXPECT_EQ(dump.tree.retained_bytes(dump.graph.static_value("com.shop.Baskets", "OPEN")), 16 + 4016 + 1000 * 1024);
 }
 
 TEST(Hprof, ReadsTheBlocksOfTheJvmsOwnGzip) {
@@ -33,7 +33,7 @@ TEST(Hprof, ACutDumpStillNamesTheHolder) {
   EXPECT_EQ(examined.entry().status, EvidenceStatus::partial);
   EXPECT_THAT(examined.entry().problems,
               ElementsAre(HasSubstr("is cut short at offset"), HasSubstr("roots are missing")));
-  EXPECT_THAT(examined.first().title, HasSubstr("`Sessions.ALL` holds"));
+  EXPECT_THAT(examined.first().title, HasSubstr("`Baskets.OPEN` holds"));
 }
 
 TEST(Hprof, ReportsCyclicSuperclasses) {

@@ -5,7 +5,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** Heaps that rise and are healthy. */
-public final class PageCache {
+public final class RenderedViews {
   private static final int PAGE_KB = 4;
   private static final int CAPACITY = 32 * 1024 / PAGE_KB;
   private static final Deque<CachedPage> pages = new ArrayDeque<>();
@@ -32,10 +32,10 @@ public final class PageCache {
   public static void main(String[] args) throws Exception {
     String variant = Program.begin(args);
     if (variant.equals("warm-up")) {
-      Traffic.serve(30, PageCache::warmUp);
+      Traffic.serve(30, RenderedViews::warmUp);
     } else {
       Traffic.openSessions();
-      Traffic.serve(10, variant.equals("bounded") ? PageCache::cacheAndEvict : () -> {});
+      Traffic.serve(10, variant.equals("bounded") ? RenderedViews::cacheAndEvict : () -> {});
     }
     Traffic.readyAfterOneSecond();
   }
