@@ -49,8 +49,8 @@ void find_counts(const MemoryFacts& memory, FinalizerBacklog& backlog) {
     backlog.queued = heap->finalizer_queue.front();
     backlog.class_name = heap->dump->graph.types[backlog.queued->type].name;
     constexpr uint64_t weighty_bytes = uint64_t{16} << 20U;
-    backlog.fills_heap |= heap->share_of(backlog.queued->bytes) >= 0.5 && backlog.queued->bytes >= weighty_bytes &&
-                          backlog.worker != nullptr;
+    backlog.fills_heap |= heap->dump->share_of(backlog.queued->bytes) >= 0.5 &&
+                          backlog.queued->bytes >= weighty_bytes && backlog.worker != nullptr;
   }
   const std::vector<ClassGrowth> rows = memory.classes(EvidenceKind::histogram);
   const std::string_view record =

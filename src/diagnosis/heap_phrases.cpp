@@ -17,7 +17,7 @@ std::string describe_hoard(const Hoard& hoard, const HeapFacts& heap) {
       fmt::format("{}{} {} {}, {} of the live heap", holder_phrase(hoard.holder),
                   origin != nullptr && origin->is_field() ? fmt::format(", under {},", code(origin->name)) : "",
                   agree(hoard.holder.repeats, "holds", "hold"), format_bytes(static_cast<double>(hoard.bytes)),
-                  format_share(heap.share_of(hoard.bytes)));
+                  format_share(heap.dump->share_of(hoard.bytes)));
   if (hoard.elements && heap.class_name(*hoard.elements) != hoard.holder.name)
     text +=
         ", in " + counted(hoard.elements->count, code(simple_class_name(heap.class_name(*hoard.elements))) + " object");

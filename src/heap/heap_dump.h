@@ -25,6 +25,9 @@ struct HeapDump {
   std::vector<std::vector<Local>> locals;
 
   [[nodiscard]] uint64_t live_bytes() const { return tree.retained_bytes(graph.root()); }
+  [[nodiscard]] double share_of(uint64_t bytes) const {
+    return static_cast<double>(bytes) / static_cast<double>(std::max<uint64_t>(live_bytes(), 1));
+  }
   [[nodiscard]] Quote quote(std::string text) const { return {origin.path, 0, std::move(text)}; }
   [[nodiscard]] ObjectContents read(std::vector<ObjectId> objects) const {
     return {graph, *contents, std::move(objects)};

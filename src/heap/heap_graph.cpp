@@ -41,8 +41,8 @@ std::optional<PlacedField> HeapGraph::find_field(TypeId type, std::string_view n
   return found;
 }
 
-ObjectId HeapGraph::follow(ObjectId object, std::string_view field) const {
-  const auto placed = find_field(object_types[object], field);
+ObjectId HeapGraph::follow(ObjectId object, std::string_view field, std::string_view declarer) const {
+  const auto placed = find_field(object_types[object], field, declarer);
   const bool has_slot = placed && placed->field->kind == ValueKind::reference && placed->slot < layout_of(object).slots;
   return has_slot ? references(object)[placed->slot] : no_object;
 }

@@ -116,7 +116,7 @@ struct HeapGraph {
   [[nodiscard]] std::optional<PlacedField> find_field(TypeId type, std::string_view name,
                                                       std::string_view declarer = "") const;
   // What a field refers to. No object has no fields, so calls can be chained.
-  [[nodiscard]] ObjectId follow(ObjectId object, std::string_view field) const;
+  [[nodiscard]] ObjectId follow(ObjectId object, std::string_view field, std::string_view declarer = "") const;
   [[nodiscard]] ObjectId static_value(std::string_view class_name, std::string_view field) const;
   [[nodiscard]] bool extends(TypeId type, std::string_view class_name) const;
   // The class that a class object stands for, or null.

@@ -12,9 +12,6 @@ struct HeapInput {
   ObjectId object = no_object;  // the one that was asked for, or else the root
 
   [[nodiscard]] Cell retained(ObjectId of) const { return static_cast<int64_t>(dump.tree.retained_bytes(of)); }
-  [[nodiscard]] Cell share(uint64_t bytes) const {
-    return static_cast<double>(bytes) / static_cast<double>(std::max<uint64_t>(dump.live_bytes(), 1));
-  }
   // Puts those that the table will show in front, by retained size.
   void order_by_size(std::vector<ObjectId>& objects) const {
     const size_t shown =

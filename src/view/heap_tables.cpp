@@ -38,7 +38,7 @@ void fill_holders(Table& table, const HeapInput& input) {
                    {"path", "", Unit::lines}};
   input.query.choice.fill(table, input.facts->hoards, [&](const Hoard& hoard) -> std::vector<Cell> {
     return {count_cell(hoard.bytes),
-            input.share(hoard.bytes),
+            input.dump.share_of(hoard.bytes),
             hoard.holder.full_name(),
             hoard.holder.object != no_object ? Cell(address_text(input.dump.graph, hoard.holder.object)) : Cell(),
             hoard.elements ? count_cell(hoard.elements->count) : Cell(),
@@ -94,7 +94,7 @@ void fill_dominators(Table& table, const HeapInput& input) {
     counts[join.object] = join.retained_objects;
   input.query.choice.fill(table, children, [&](ObjectId child) -> std::vector<Cell> {
     const Cell objects = input.object == graph.root() ? count_cell(counts[child]) : Cell();
-    return {input.retained(child), input.share(input.dump.tree.retained_bytes(child)), objects,
+    return {input.retained(child), input.dump.share_of(input.dump.tree.retained_bytes(child)), objects,
             address_text(graph, child), describe_object(graph, child)};
   });
 }

@@ -20,9 +20,6 @@ struct HeapFacts {
   [[nodiscard]] std::string_view class_name(const ElementCount& elements) const {
     return dump->graph.types[elements.type].name.view();
   }
-  [[nodiscard]] double share_of(uint64_t bytes) const {
-    return static_cast<double>(bytes) / static_cast<double>(std::max<uint64_t>(dump->live_bytes(), 1));
-  }
 };
 
 }  // namespace culprit

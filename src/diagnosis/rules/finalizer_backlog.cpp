@@ -48,7 +48,7 @@ std::string cite_count(const FinalizerBacklog& backlog, const Facts& facts, Find
     finding.cite(heap->dump->quote(backlog.class_name.str()),
                  fmt::format("those in the queue retain {}, {} of the heap",
                              format_bytes(static_cast<double>(backlog.queued->bytes)),
-                             format_share(heap->share_of(backlog.queued->bytes))));
+                             format_share(heap->dump->share_of(backlog.queued->bytes))));
     return format_count(backlog.queued->count) + ' ';
   }
   const auto& count = backlog.pending ? backlog.pending : backlog.registered;

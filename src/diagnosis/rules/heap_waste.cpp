@@ -12,7 +12,7 @@ void check_heap_waste(const Facts& facts, Findings& findings) {
   Finding finding;
   for (const Waste& waste : heap->waste) {
     constexpr uint64_t notable_bytes = uint64_t{16} << 20U;
-    if (waste.bytes < notable_bytes || heap->share_of(waste.bytes) < 0.05) continue;
+    if (waste.bytes < notable_bytes || heap->dump->share_of(waste.bytes) < 0.05) continue;
     parts.push_back(fmt::format("{}{} {} {}", waste.is_estimate ? "about " : "",
                                 format_bytes(static_cast<double>(waste.bytes)),
                                 waste.is_on_heap ? "in" : "outside the heap in", waste.kind));

@@ -187,7 +187,8 @@ void report_largest_hoard(const Facts& facts, Findings& findings) {
   constexpr double smallest_heap_bytes = 32 << 20U;
   const bool is_filled = memory.thrashing || static_cast<double>(heap->dump->live_bytes()) >=
                                                  memory.timeline.max_heap_bytes().value_or(smallest_heap_bytes) / 2;
-  const bool is_cause = memory.is_heap_full() && is_filled && heap->share_of(hoard.bytes) >= 0.25 && !hoard.is_weak;
+  const bool is_cause =
+      memory.is_heap_full() && is_filled && heap->dump->share_of(hoard.bytes) >= 0.25 && !hoard.is_weak;
   // Beside other evidence, a small one is not worth a line.
   constexpr uint64_t notable_bytes = uint64_t{8} << 20U;
   const bool is_alone = facts.process().dumps.empty() && memory.timeline.events.empty();

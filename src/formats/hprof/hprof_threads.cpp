@@ -39,10 +39,7 @@ ObjectId field_holder(const HeapGraph& graph, ObjectId thread) {
 
 // A subclass may well have a `name` of its own.
 ObjectId thread_name_object(const HeapGraph& graph, ObjectId thread) {
-  const auto name = graph.find_field(graph.object_types[thread], "name", "java.lang.Thread");
-  return name && name->field->kind == ValueKind::reference && name->slot < graph.layout_of(thread).slots
-             ? graph.references(thread)[name->slot]
-             : no_object;
+  return graph.follow(thread, "name", "java.lang.Thread");
 }
 
 // Monitors have no owner in a heap dump, but the locks of java.util.concurrent do.
