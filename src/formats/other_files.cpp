@@ -18,7 +18,6 @@ struct Telltale {
 constexpr auto binary_magics = std::to_array<Telltale>({
     {"JAVA PROFILE 1.0", "the text output of the HPROF agent, or a heap dump that is cut short in its first line"},
     {"\x12portable heap dump", "an OpenJ9 portable heap dump (PHD), which culprit does not read"},
-    {"FLR\0"sv, "a Flight Recorder file, which this version does not read"},
     {"\xCA\xFE\xBA\xBE", "a Java class file"},
     {"\177ELF", "an ELF program or core file"},
     {"\x89PNG", "a PNG image"},

@@ -4,6 +4,7 @@
 
 #include "base/scan.h"
 #include "formats/hprof/hprof.h"
+#include "formats/jfr/jfr.h"
 #include "formats/line_router.h"
 #include "formats/other_files.h"
 #include "formats/perf_data/perf_data.h"
@@ -37,6 +38,8 @@ void read_contents(Source& source, const ReadContext& context, const ReadSetting
     read_perf_data(source, context);
   } else if (is_hprof(head)) {
     read_hprof(source, context, settings);
+  } else if (is_jfr(head)) {
+    read_jfr(source, context, settings);
   } else if (other.is_text) {
     is_thread_json(head) ? read_thread_json(source, context) : route_lines(source, context);
   }

@@ -11,6 +11,7 @@ enum class EvidenceKind : uint8_t {
   pinned_trace,
   gc_log,
   heap_dump,
+  jfr,
   histogram,
   finalizer_info,
   classloader_stats,
@@ -19,6 +20,9 @@ enum class EvidenceKind : uint8_t {
   perf_counters,
   error_log,
   crash_log,
+  profile,
+  metrics,
+  sched_trace,
   top,
   ps,
   proc,
@@ -26,9 +30,12 @@ enum class EvidenceKind : uint8_t {
 };
 
 inline std::string_view name_of(EvidenceKind kind) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"thread-dump", "pinned-trace", "gc-log", "heap-dump", "histogram", "finalizer-info", "classloader-stats",
-       "heap-info", "vm-flags", "perf-counters", "error-log", "crash-log", "top", "ps", "proc", "other"});
+  constexpr auto names =
+      std::to_array<std::string_view>({"thread-dump", "pinned-trace", "gc-log",         "heap-dump",
+                                       "jfr",         "histogram",    "finalizer-info", "classloader-stats",
+                                       "heap-info",   "vm-flags",     "perf-counters",  "error-log",
+                                       "crash-log",   "profile",      "metrics",        "sched-trace",
+                                       "top",         "ps",           "proc",           "other"});
   static_assert(names.size() == static_cast<size_t>(EvidenceKind::other) + 1);
   return names.at(static_cast<size_t>(kind));
 }

@@ -14,6 +14,7 @@
 namespace culprit {
 
 struct HeapDump;
+struct Recording;
 
 // The instances of a class: on the heap, waiting for finalization, or acting as class loaders.
 struct ClassCount {
@@ -73,6 +74,7 @@ struct VmReport {
   std::optional<HeapReading> heap;
   std::vector<VmError> errors;
   std::shared_ptr<const HeapDump> heap_dump;
+  std::shared_ptr<const Recording> recording;
 };
 
 }  // namespace culprit

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "model/recording.h"
 #include "view/heap_tables.h"
 
 namespace culprit {
@@ -61,6 +62,11 @@ void list_file(const FileEvidence& file, const HashMap<const ThreadDump*, size_t
     if (report.heap_dump != nullptr) {
       add_count(entries[report.kind], "objects", report.heap_dump->tree.reachable_objects());
       entries[report.kind].lists = heap_summary_lists(*report.heap_dump);
+      continue;
+    }
+    if (report.recording != nullptr) {
+      add_count(entries[report.kind], "events", report.recording->events);
+      add_count(entries[report.kind], "chunks", report.recording->chunks);
       continue;
     }
     add_count(entries[report.kind], "samples", 1);
