@@ -8,6 +8,7 @@
 namespace culprit {
 
 // The GC and safepoint logs of one run of one JVM, in time order: a rotated set, or the same log saved twice.
+// Those from recordings follow the others.
 struct GcRun {
   std::vector<const GcLog*> logs;
 

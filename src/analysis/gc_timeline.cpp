@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "base/scan.h"
 
@@ -9,9 +10,10 @@ namespace culprit {
 namespace {
 
 template <class Entry>
-std::vector<Logged<Entry>> merge_entries(const Process& process, std::vector<Entry> GcLog::*member, TimeRange range) {
+std::vector<Logged<Entry>> merge_logs(std::span<const GcLog* const> logs, std::vector<Entry> GcLog::*member,
+                                      TimeRange range) {
   std::vector<Logged<Entry>> merged;
-  for (const GcLog* log : process.gc_logs) {
+  for (const GcLog* log : logs) {
     // Where two logs cover the same time, they say the same.
     constexpr double rounding_seconds = 0.002;
     const double covered =
@@ -25,6 +27,41 @@ std::vector<Logged<Entry>> merge_entries(const Process& process, std::vector<Ent
     }
   }
   return merged;
+}
+
+// A log says more than a recording, whose entries therefore only count before and after those of the logs.
+template <class Entry>
+std::vector<Logged<Entry>> merge_entries(std::span<const GcLog* const> logs, std::vector<Entry> GcLog::*member,
+                                         TimeRange range) {
+  const auto written = logs.first(static_cast<size_t>(std::ranges::find_if(logs, &GcLog::is_recorded) - logs.begin()));
+  std::vector<Logged<Entry>> merged = merge_logs(written, member, range);
+  if (written.size() == logs.size()) return merged;
+  // The two clocks differ a little, and the two sources do not date an entry by the same moment.
+  constexpr double margin_seconds = 0.05;
+  TimeRange covered{INFINITY, -INFINITY};
+  for (const GcLog* log : written) {
+    if ((log->*member).empty()) continue;
+    covered = {std::min(covered.from, (log->*member).front().start_seconds - margin_seconds),
+               std::max(covered.to, log->last_seconds + margin_seconds)};
+  }
+  std::vector<Logged<Entry>> recorded = merge_logs(logs.subspan(written.size()), member, range);
+  const auto start_of = [](const Logged<Entry>& entry) { return entry->start_seconds; };
+  const auto first_covered = std::ranges::lower_bound(recorded, covered.from, {}, start_of);
+  merged.insert(merged.begin(), recorded.begin(), first_covered);
+  merged.insert(merged.end(), std::ranges::upper_bound(first_covered, recorded.end(), covered.to, {}, start_of),
+                recorded.end());
+  return merged;
+}
+
+GcLog on_wall_clock(GcLog log) {
+  const double origin = log.start_time.value_or(Timestamp{}).seconds;
+  for (GcEvent& event : log.events) event.start_seconds += origin;
+  for (Safepoint& safepoint : log.safepoints) safepoint.start_seconds += origin;
+  for (AllocationStall& stall : log.stalls) stall.start_seconds += origin;
+  log.first_seconds = log.first_seconds.value_or(0) + origin;
+  log.last_seconds += origin;
+  log.clock = LogClock::wall;
+  return log;
 }
 
 Collector collector_by_flags(const GcTimeline& timeline) {
@@ -42,15 +79,28 @@ Collector collector_by_flags(const GcTimeline& timeline) {
 
 }  // namespace
 
-GcTimeline::GcTimeline(const Process& process, TimeRange range)
-    : events(merge_entries(process, &GcLog::events, range)),
-      safepoints(merge_entries(process, &GcLog::safepoints, range)),
-      stalls(merge_entries(process, &GcLog::stalls, range)),
-      start_time(process.start_time),
-      statistics_(merge_entries(process, &GcLog::safepoint_statistics, range)) {
+std::vector<const GcLog*> GcTimeline::logs_on_one_clock(const Process& process) {
+  std::vector<const GcLog*> logs;
+  for (const GcLog* log : process.gc_logs) {
+    const LogClock first_clock = process.gc_logs.front()->clock;
+    if (!log->is_recorded || log->clock == first_clock) {
+      logs.push_back(log);
+    } else if (first_clock == LogClock::wall) {
+      logs.push_back(converted_.emplace_back(std::make_shared<GcLog>(on_wall_clock(*log))).get());
+    }
+  }
+  return logs;
+}
+
+GcTimeline::GcTimeline(const Process& process, TimeRange range) : start_time(process.start_time) {
+  const std::vector<const GcLog*> logs = logs_on_one_clock(process);
+  events = merge_entries(logs, &GcLog::events, range);
+  safepoints = merge_entries(logs, &GcLog::safepoints, range);
+  stalls = merge_entries(logs, &GcLog::stalls, range);
+  statistics_ = merge_entries(logs, &GcLog::safepoint_statistics, range);
   if (safepoints.empty()) safepoints = statistics_;
   std::optional<double> first;
-  for (const GcLog* log : process.gc_logs) {
+  for (const GcLog* log : logs) {
     for (const LateThread& thread : log->late_threads) late_threads.push_back({&thread, log});
     flags.insert(log->flags.begin(), log->flags.end());
     if (collector == Collector::unknown) collector = log->collector;

@@ -56,7 +56,11 @@ struct GcTimeline {
   [[nodiscard]] Symbol operation_of(const LoggedSafepoint& safepoint) const;
 
  private:
+  // Recordings come last. One that cannot be put on the clock of the logs is left out.
+  std::vector<const GcLog*> logs_on_one_clock(const Process& process);
+
   std::vector<LoggedSafepoint> statistics_;
+  std::vector<std::shared_ptr<const GcLog>> converted_;
 };
 
 // On an overloaded host a thread can wait some tenths of a second just to be run.

@@ -79,6 +79,7 @@ struct GcLog {
   LogClock clock = LogClock::none;
   std::optional<Timestamp> start_time;  // of the JVM, when the log has both clocks
   bool starts_with_jvm = false;         // else it may go on from a rotated file
+  bool is_recorded = false;             // taken from a recording, which has no lines, and may omit brief safepoints
   std::optional<double> first_seconds;
   double last_seconds = 0;
 

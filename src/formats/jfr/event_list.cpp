@@ -1,0 +1,90 @@
+#include "formats/jfr/event_list.h"
+
+#include <fmt/core.h>
+
+#include "base/scan.h"
+#include "base/secrets.h"
+#include "base/wording.h"
+
+namespace culprit {
+namespace {
+
+// Environment variables, properties, command lines and options, and the messages and descriptions that quote data.
+// Agents name their fields as the JDK does, so this goes for any event.
+bool is_private_field(std::string_view event_name, std::string_view field) {
+  if (field == "value") return event_name != "ActiveSetting";
+  return is_one_of(field, {"jvmArguments", "jvmFlags", "javaArguments", "commandLine", "command", "options", "oldValue",
+                           "newValue", "message", "exceptionMessage", "errorMessage"}) ||
+         (field == "description" && event_name == "OldObjectSample");
+}
+
+// Types that are shown by their name, and not field by field.
+bool is_shown_whole(const JfrType& type) {
+  return type.form != JfrForm::structure || type.fields.size() == 1 ||
+         is_one_of(after_last(type.name, '.'),
+                   {"Thread", "Class", "StackTrace", "Method", "ClassLoader", "Module", "Package"});
+}
+
+ListedEvent::Measure measure_of(const JfrField& field) {
+  using Measure = ListedEvent::Measure;
+  if (field.unit == JfrUnit::span || field.unit == JfrUnit::tick_span) return Measure::seconds;
+  return field.unit == JfrUnit::bytes ? Measure::bytes : field.unit == JfrUnit::share ? Measure::share : Measure::none;
+}
+
+}  // namespace
+
+std::string JfrEventList::text_of(const JfrValue& value, std::string_view field) const {
+  if (filter_.shows_secrets) return value.text(SIZE_MAX);
+  const std::string text = value.text();
+  if (!text.empty() && is_private_field(type_->event_name(), field)) return "***";
+  return may_hold_secret(text) ? mask_secrets(text) : text;
+}
+
+JfrEventList::Value JfrEventList::value_of(const JfrField& field, const JfrValue& value) {
+  const std::string_view type = after_last(field.type->name, '.');
+  if (type == "StackTrace") return names_.stack(value);
+  if (!value) return {};
+  if (field.is_array) return counted(Cursor(value.bytes(), ByteOrder::big).varint(), "element");
+  if (type == "Thread") return names_.thread(value).name.str();
+  if (type == "Class") return names_.class_name(value).str();
+  if (type == "Method") return fmt::format("{}.{}", names_.class_name(value["type"]).view(), value["name"].text());
+  if (is_one_of(type, {"ClassLoader", "Module", "Package"})) return value["name"].text();
+  if (field.type->form == JfrForm::boolean) return std::string(value.integer() == 1 ? "true" : "false");
+  if (field.unit >= JfrUnit::tick_span) {
+    const auto seconds = value.seconds();
+    if (!seconds) return {};
+    return field.unit >= JfrUnit::tick_time ? Value(format_instant(*seconds)) : Value(*seconds);
+  }
+  if (const auto whole = value.integer()) return *whole;
+  if (const auto real = value.number()) return *real;
+  if (field.type->form == JfrForm::float32 || field.type->form == JfrForm::float64) return {};
+  return text_of(value, field.name);
+}
+
+// An absent value still has its fields, so that all events of a type have the same.
+void JfrEventList::add_fields(const JfrValue& owner, const std::string& prefix, int depth, ListedEvent& event) {
+  constexpr int deepest = 1;
+  constexpr size_t most_fields = 256;
+  owner.for_each_field([&](const JfrField& field, const JfrValue& value) {
+    if (event.fields.size() == most_fields) return;
+    if (field.is_array || is_shown_whole(*field.type)) {
+      event.fields.push_back({names_.intern(prefix + field.name), measure_of(field), value_of(field, value)});
+    } else if (depth < deepest) {
+      add_fields(value, prefix + field.name + '.', depth + 1, event);
+    }
+  });
+}
+
+std::vector<ListedEvent> JfrEventList::finish() {
+  std::vector<ListedEvent> events;
+  for (auto& [type, found] : by_type_) {
+    std::ranges::stable_sort(found, {}, &std::pair<double, std::string_view>::first);
+    if (filter_.most_listed > 0 && found.size() > filter_.most_listed) found.resize(filter_.most_listed);
+    type_ = type;
+    for (const auto& [time, bytes] : found)
+      add_fields({chunk_, *type, bytes}, "", 0, events.emplace_back(ListedEvent{time, names_.intern(type->name)}));
+  }
+  return events;
+}
+
+}  // namespace culprit
