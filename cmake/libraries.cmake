@@ -23,8 +23,8 @@ culprit_library(pugixml pugixml)
 culprit_library(re2 re2)
 culprit_library(utf8proc libutf8proc)
 
-# CLI11, fmt, nlohmann-json and utfcpp are used from their headers.
-foreach(header CLI/CLI.hpp fmt/format.h nlohmann/json.hpp)
+# CLI11, fmt, nlohmann-json, protozero and utfcpp are used from their headers.
+foreach(header CLI/CLI.hpp fmt/format.h nlohmann/json.hpp protozero/pbf_reader.hpp)
   string(MAKE_C_IDENTIFIER ${header} variable)
   find_path(${variable} ${header} REQUIRED)
 endforeach()

@@ -103,13 +103,8 @@ void count_changes(const Cohort& cohort, const std::vector<Owner>& owners, const
 }  // namespace
 
 bool Accumulation::is_steady() const {
-  if (!births) return false;
   constexpr size_t fewest_waves = 8;
-  const double span = now - births->first_seconds;
-  const double middle = (births->median_seconds - births->first_seconds) / span;
-  const bool is_ongoing = now - births->last_seconds <= std::max(2 * births->longest_gap_seconds, span / 4);
-  return births->waves >= fewest_waves && births->longest_gap_seconds <= span / 2 && is_ongoing && middle >= 0.2 &&
-         middle <= 0.75;
+  return births && births->waves >= fewest_waves && births->are_spread_up_to(now);
 }
 
 std::optional<Accumulation> accumulation_of(const Cohort& cohort, const Series& series, size_t fewest) {

@@ -27,8 +27,7 @@ struct Accumulation {
   bool has_lost_no_number = false;  // their numbers run from the first without a gap, so none has ever ended
 
   [[nodiscard]] size_t growth() const { return sizes.back() - std::min(sizes.front(), sizes.back()); }
-  // Started throughout the time since the first, up to now, with old and young equally common. Where threads also end,
-  // the young outnumber the old; where they are started on first use, the old outnumber the young.
+  // Started in many waves, throughout the time since the first.
   [[nodiscard]] bool is_steady() const;
 };
 

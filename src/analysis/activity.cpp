@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "analysis/go/go_activity.h"
 #include "base/scan.h"
 
 namespace culprit {
@@ -73,14 +74,28 @@ std::string_view describe(Doing doing) {
       "reading a file or pipe",
       "writing to a file or pipe",
       "waiting for a child process",
+      "receiving from a channel",
+      "sending on a channel",
+      "waiting in a `select`",
+      "waiting on a channel",
+      "waiting on a nil channel or an empty `select`",
+      "waiting for a `WaitGroup`",
+      "in a system call",
+      "in a C call",
   });
-  static_assert(phrases.size() == static_cast<size_t>(Doing::awaiting_process) + 1);
+  static_assert(phrases.size() == static_cast<size_t>(Doing::in_c_call) + 1);
   return phrases.at(static_cast<size_t>(doing));
 }
 
 const FrameFacts& Activities::of(const Frame& frame) {
   const auto [entry, is_new] = frames_.try_emplace(&frame);
   if (is_new) entry->second = look_up(frame);
+  return entry->second;
+}
+
+const Activity& Activities::of(const Stack& stack, GoWait wait) {
+  const auto [entry, is_new] = go_stacks_.try_emplace({&stack, wait});
+  if (is_new) entry->second = classify_goroutine(stack, wait, *this);
   return entry->second;
 }
 

@@ -31,13 +31,17 @@ struct Activity {
   [[nodiscard]] bool is_network_io() const {
     return doing == Doing::connecting || doing == Doing::reading || doing == Doing::writing;
   }
+  // A goroutine that takes an OS thread for as long as its call lasts.
+  [[nodiscard]] bool is_outside_go() const { return doing == Doing::in_system_call || doing == Doing::in_c_call; }
   [[nodiscard]] bool is_io() const {
     return is_network_io() || doing == Doing::reading_file || doing == Doing::writing_file ||
-           doing == Doing::awaiting_process;
+           doing == Doing::awaiting_process || is_outside_go();
   }
   // Waiting for work to arrive, in a known loop or on a queue of the application's own.
   [[nodiscard]] bool is_at_rest() const {
-    return doing == Doing::idle || doing == Doing::unknown || (doing == Doing::taking && !has(Mark::request));
+    const bool awaits_work = doing == Doing::taking || doing == Doing::receiving || doing == Doing::selecting ||
+                             doing == Doing::on_channel;
+    return doing == Doing::idle || doing == Doing::unknown || (awaits_work && !has(Mark::request));
   }
 };
 
@@ -49,11 +53,13 @@ class Activities {
  public:
   const Activity& of(const Thread& thread);
   const Activity& of(const Stack& stack, ThreadState state, std::optional<WaitKind> wait);
+  const Activity& of(const Stack& stack, GoWait wait);
   const FrameFacts& of(const Frame& frame);
 
  private:
   absl::node_hash_map<const Frame*, FrameFacts> frames_;
   absl::node_hash_map<std::tuple<const Stack*, ThreadState, int>, Activity> stacks_;
+  absl::node_hash_map<std::pair<const Stack*, GoWait>, Activity> go_stacks_;
 };
 
 }  // namespace culprit

@@ -24,9 +24,12 @@ ThreadDump as_dump(const OsSample& sample, const OsFacts& os, Dictionary& dictio
 
 std::vector<Dumps> comparable_groups(const Dumps& dumps) {
   Groups<std::pair<std::string, bool>, Dumps> groups;
-  for (const ThreadDump* dump : dumps) groups[{std::string(dump->traits.tool), dump->is_whole}].push_back(dump);
+  for (const ThreadDump* dump : dumps) groups[{std::string(dump->traits.tool), dump->is_whole || dump->traits.is_of_goroutines}].push_back(dump);
   std::vector<Dumps> result;
-  for (auto& group : groups) order_in_time(result.emplace_back(std::move(group.second)));
+  for (auto& group : groups) {
+    Dumps& comparable = result.emplace_back(std::move(group.second));
+    if (!comparable.front()->traits.is_of_goroutines) order_in_time(comparable);
+  }
   return result;
 }
 
@@ -35,7 +38,7 @@ auto worth_as_witness(const Dumps& dumps) {
   const auto any_thread = [&](auto has) { return std::ranges::any_of(last.threads, has); };
   constexpr size_t enough_dumps = 3;
   return std::tuple(
-      last.is_whole, last.traits.lists_all_platform_threads,
+      last.traits != lone_goroutine_traits, last.is_whole, last.traits.lists_all_platform_threads,
       any_thread([](const Thread& thread) { return thread.is_listed && thread.wait && thread.wait->lock; }),
       std::min(dumps.size(), enough_dumps), last.uptime_seconds.has_value(),
       any_thread([](const Thread& thread) { return thread.cpu_seconds.has_value(); }), last.traits.is_atomic);
@@ -50,7 +53,8 @@ Facts::Facts(const Process& process, Dictionary& dictionary, size_t jobs)
   for (const HeapFacts& heap : memory_.heap_dumps) {
     if (process.dumps.empty() && !heap.dump->threads.threads.empty()) dumps.push_back(&heap.dump->threads);
   }
-  if (dumps.empty()) {
+  // The threads of a Go process have no names to go by.
+  if (dumps.empty() && !process.runtime.is_go) {
     for (const OsSample* sample : process.os_samples) {
       if (!sample->tasks.empty()) dumps.push_back(&task_lists_.emplace_back(as_dump(*sample, os_, dictionary)));
     }

@@ -22,9 +22,16 @@ std::optional<double> Births::per_second() const {
   return span_seconds() > 0 ? std::optional(static_cast<double>(count - 1) / span_seconds()) : std::nullopt;
 }
 
+bool Births::are_spread_up_to(double now) const {
+  const double span = now - first_seconds;
+  const double middle = (median_seconds - first_seconds) / span;
+  const bool is_ongoing = now - last_seconds <= std::max(2 * longest_gap_seconds, span / 4);
+  return longest_gap_seconds <= span / 2 && is_ongoing && middle >= 0.2 && middle <= 0.75;
+}
+
 std::optional<Births> births_of(std::vector<double> birth_seconds) {
   if (birth_seconds.empty()) return std::nullopt;
-  std::ranges::sort(birth_seconds);
+  if (!std::ranges::is_sorted(birth_seconds)) std::ranges::sort(birth_seconds);
   Births births{birth_seconds.front(), birth_seconds[birth_seconds.size() / 2], birth_seconds.back(),
                 birth_seconds.size(), 1};
   constexpr double slices = 40;

@@ -19,6 +19,9 @@ struct Births {
 
   [[nodiscard]] double span_seconds() const { return last_seconds - first_seconds; }
   [[nodiscard]] std::optional<double> per_second() const;
+  // They fall throughout the time since the first, with old and young about equally common. Where members also end,
+  // the young outnumber the old; where they are started on first use, the old outnumber the young.
+  [[nodiscard]] bool are_spread_up_to(double now) const;
 };
 
 std::optional<Births> births_of(std::vector<double> birth_seconds);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/go/go_frames.h"
 #include "base/scan.h"
 
 namespace culprit {
@@ -57,6 +58,7 @@ const KnownLibrary* library_of(std::string_view class_name) {
 }
 
 FrameFacts look_up(const Frame& frame) {
+  if (frame.kind == FrameKind::go) return look_up_go(frame);
   const std::string_view class_name = frame.class_name();
   FrameFacts facts{.library = library_of(class_name)};
   facts.is_glue = frame.kind == FrameKind::native_code ||

@@ -30,6 +30,15 @@ enum class Doing : uint8_t {
   reading_file,
   writing_file,
   awaiting_process,
+  // Only goroutines:
+  receiving,
+  sending,
+  selecting,
+  on_channel,  // one of the three above
+  blocked_for_ever,
+  awaiting_group,
+  in_system_call,
+  in_c_call,
 };
 
 // What a frame anywhere in a stack says about the thread.
@@ -53,6 +62,9 @@ enum class Mark : uint32_t {
   computes = 1U << 15U,       // code that is slow by nature, such as compression and ciphers
   event_loop = 1U << 16U,     // a thread that must never block
   periodic = 1U << 17U,       // runs a task that a scheduler repeats
+  inbound = 1U << 18U,        // lives as long as a connection or stream that a client has opened
+  outbound = 1U << 19U,       // lives as long as a connection that this process has opened
+  test = 1U << 20U,
 };
 
 constexpr Mark operator|(Mark left, Mark right) {
@@ -105,6 +117,7 @@ struct FrameFacts {
   Doing doing = Doing::unknown;
   Mark marks = Mark::none;
   bool is_glue = false;  // generated or native code that nobody can open
+  bool is_standard_go = false;
 
   [[nodiscard]] bool is_jdk() const { return library != nullptr && library->name == jdk_library; }
 };

@@ -4,6 +4,7 @@
 
 #include "analysis/dump_order.h"
 #include "analysis/gc_runs.h"
+#include "analysis/go/go_processes.h"
 #include "analysis/same_process.h"
 #include "base/scan.h"
 
@@ -127,12 +128,13 @@ class ProcessSorter {
     for (const size_t index : owners) processes_[index].os_samples.push_back(&sample);
   }
 
-  std::vector<Process> finish() && {
+  std::vector<Process> finish(std::vector<Process> others) && {
     for (Process& process : processes_) {
       order_in_time(process.dumps);
       set_copies_aside(process);
       for (const OsSample* sample : process.os_samples) process.pid = process.pid ? process.pid : sample->pid;
     }
+    std::ranges::move(others, std::back_inserter(processes_));
     const auto first_line = [](const Process& process) {
       return process.dumps.empty() ? (process.gc_logs.empty() ? 0 : process.gc_logs.front()->line)
                                    : process.dumps.front()->line;
@@ -227,8 +229,15 @@ class ProcessSorter {
 }  // namespace
 
 std::vector<Process> separate_processes(const Incident& incident) {
+  std::vector<GcRun> runs = gc_runs_of(incident);
+  GoProcesses go = separate_go_processes(incident, runs);
+  std::erase_if(runs, [&](const GcRun& run) { return go.evidence.contains(run.logs.front()); });
   const auto for_each = [&](auto member, auto visit) {
-    for (const FileEvidence& file : incident.files) std::ranges::for_each(file.*member, visit);
+    for (const FileEvidence& file : incident.files) {
+      for (const auto& piece : file.*member) {
+        if (!go.evidence.contains(&piece)) visit(piece);
+      }
+    }
   };
   const auto has_os_samples = [](const FileEvidence& file) { return !file.os_samples.empty(); };
   ProcessSorter sorter(std::ranges::any_of(incident.files, has_os_samples));
@@ -242,14 +251,13 @@ std::vector<Process> separate_processes(const Incident& incident) {
   for_each(&FileEvidence::os_samples, [&](const OsSample& sample) {
     if (!sample.tasks.empty()) sorter.add_tasks(sample);
   });
-  const std::vector<GcRun> runs = gc_runs_of(incident);
   for (auto run = runs.rbegin(); run != runs.rend(); ++run) sorter.add(*run);
   for_each(&FileEvidence::vm_reports, [&](const VmReport& report) { sorter.add(report); });
   for_each(&FileEvidence::pin_traces, [&](const PinTrace& trace) { sorter.add(trace); });
   for_each(&FileEvidence::os_samples, [&](const OsSample& sample) {
     if (sample.tasks.empty()) sorter.add_gauges(sample);
   });
-  return std::move(sorter).finish();
+  return std::move(sorter).finish(std::move(go.processes));
 }
 
 }  // namespace culprit

@@ -14,7 +14,7 @@ bool is_named_like_a_pool(const Sighting& thread) {
 
 // In the middle of some job, waiting on a queue, semaphore or condition.
 bool may_be_borrowing(const Sighting& thread) {
-  if (thread.doing() == Doing::borrowing) return true;
+  if (thread.doing() == Doing::borrowing || thread.goroutine != nullptr) return thread.doing() == Doing::borrowing;
   const bool has_job = thread.activity->application &&
                        (thread.activity->application != thread.activity->entry || thread.has(Mark::request));
   const bool is_permit = thread.doing() == Doing::awaiting_permit && thread.activity->application;
@@ -64,7 +64,8 @@ Sightings find_holders(const Sightings& borrowers, const Snapshot& snapshot) {
                                      std::ranges::any_of(thread.thread->frames(), is_near_pool));
     return entry->second;
   });
-  if (!users.empty()) return users;
+  // All requests of a Go server are of one family.
+  if (!users.empty() || first.goroutine != nullptr) return users;
   return those(busy, [&](const Sighting& thread) {
     return families.contains(thread.family) && !thread.depth_of(borrow_function);
   });

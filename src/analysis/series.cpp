@@ -37,10 +37,10 @@ std::span<const Sighting* const> Snapshot::pool_of(const Sighting& thread) const
 }
 
 SeriesBuilder::SeriesBuilder(const Process& process, const OsFacts& os, Activities& activities, SymbolTable& symbols)
-    : os_(os), activities_(activities), symbols_(symbols) {
+    : process_(process), os_(os), activities_(activities), symbols_(symbols) {
   // A dump that shows ages lends them to those that do not.
   const auto shows_ages = [](const ThreadDump* dump) { return dump->threads.front().age_seconds.has_value(); };
-  if (std::ranges::all_of(process.dumps, shows_ages)) return;
+  if (process.runtime.is_go || std::ranges::all_of(process.dumps, shows_ages)) return;
   for (const ThreadDump* dump : process.dumps) {
     for (const Thread& thread : dump->threads) {
       if (thread.id && thread.age_seconds)
@@ -56,10 +56,11 @@ void SeriesBuilder::build(const std::vector<const ThreadDump*>& dumps, Series& s
     Snapshot& snapshot = series.snapshots.emplace_back();
     snapshot.dump = dump;
     snapshot.position = series.snapshots.size() - 1;
-    if (has_uptimes || dump->time)
-      snapshot.seconds = has_uptimes ? dump->uptime_seconds : dump->time.value_or(Timestamp{}).seconds;
+    snapshot.time = process_.time_of(*dump);
+    if (has_uptimes || snapshot.time)
+      snapshot.seconds = has_uptimes ? dump->uptime_seconds : snapshot.time.value_or(Timestamp{}).seconds;
     snapshot.sightings.reserve(dump->threads.size());
-    for (const Thread& thread : dump->threads) sight(thread, snapshot);
+    for (const Thread& thread : dump->threads) dump->traits.is_of_goroutines ? sight_goroutine(thread, snapshot) : sight(thread, snapshot);
     set_uptime(snapshot);
     for (const Sighting& sighting : snapshot.sightings) {
       if (!series.is_primary && !(sighting.thread->is_virtual && dump->traits.lists_virtual_threads)) continue;
@@ -95,6 +96,22 @@ void SeriesBuilder::sight(const Thread& thread, Snapshot& snapshot) {
   } else if (sighting.task != nullptr) {
     sighting.birth_seconds = sighting.task->birth_seconds;
   }
+}
+
+// A goroutine is named for the function that it runs. One without an id is nobody in any other dump.
+void SeriesBuilder::sight_goroutine(const Thread& thread, Snapshot& snapshot) {
+  const ThreadIndex index = snapshot.dump->index_of(thread);
+  const Goroutine& goroutine = snapshot.dump->goroutines[index];
+  constexpr uint64_t position_flag = uint64_t{1} << 61U;
+  Sighting& sighting = snapshot.sightings.emplace_back();
+  sighting = {.thread = &thread,
+              .snapshot = &snapshot,
+              .activity = &activities_.of(thread.stack(), goroutine.wait),
+              .goroutine = &goroutine,
+              .key = ThreadKey{thread.id.value_or(position_flag | snapshot.position << 32U | index)},
+              .family = thread.name,
+              .pool = thread.name,
+              .still_since = &sighting};
 }
 
 // Without ages, the process is as old as the operating system says, and at least as old as its newest thread shows.

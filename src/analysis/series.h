@@ -17,6 +17,7 @@ struct Snapshot {
 
   const ThreadDump* dump = nullptr;
   size_t position = 0;            // in its series
+  std::optional<Timestamp> time;
   std::optional<double> seconds;  // on a clock that the series shares
   std::optional<double> uptime_seconds;
   std::vector<Sighting> sightings;  // in the order of the dump's threads
@@ -49,8 +50,10 @@ class SeriesBuilder {
 
  private:
   void sight(const Thread& thread, Snapshot& snapshot);
+  void sight_goroutine(const Thread& thread, Snapshot& snapshot);
   void set_uptime(Snapshot& snapshot) const;
 
+  const Process& process_;
   const OsFacts& os_;
   Activities& activities_;
   SymbolTable& symbols_;

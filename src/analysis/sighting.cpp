@@ -12,6 +12,30 @@ std::optional<double> seconds_apart(const Sighting& earlier, const Sighting& lat
   return from && to ? std::optional(*to - *from) : std::nullopt;
 }
 
+// The runtime says for how many minutes a goroutine has been blocked. Below a minute, only the arguments can show that
+// it is still in the same call, and only where each call has new ones.
+Stall stall_of_goroutine(const Sighting& now) {
+  const Sighting& first = *now.still_since;
+  Stall stall{.dumps = now.snapshot->position - first.snapshot->position + 1};
+  if (&first != &now) {
+    stall.seconds = seconds_apart(first, now);
+    stall.is_proven = now.has(Mark::request | Mark::client_call) &&
+                      now.goroutine->arguments_hash == first.goroutine->arguments_hash;
+  }
+  stall.is_proven |= now.goroutine->is_leaked || (now.snapshot->dump->has_stalled && !now.activity->is_io() && now.thread->state != ThreadState::runnable && !now.has_timeout());
+  if (now.waited_minutes() == 0) return stall;
+  return {stall.dumps, std::max(stall.seconds.value_or(0), now.waited_minutes() * seconds_per_minute), true};
+}
+
+bool has_goroutine_moved(const Sighting& earlier, const Sighting& later) {
+  if (&earlier.thread->stack() != &later.thread->stack() || later.waited_minutes() < earlier.waited_minutes())
+    return true;
+  if (later.waited_minutes() > 0) return false;
+  // The collector can move the stack of a blocked goroutine, and with it the arguments that point there.
+  return later.doing() == Doing::running ||
+         (later.doing() != Doing::locking && earlier.goroutine->arguments_hash != later.goroutine->arguments_hash);
+}
+
 }  // namespace
 
 std::optional<Depth> Sighting::depth_of(Symbol function) const {
@@ -20,7 +44,14 @@ std::optional<Depth> Sighting::depth_of(Symbol function) const {
   return found == frames.end() ? std::nullopt : std::optional(static_cast<Depth>(found - frames.begin()));
 }
 
+std::optional<uint64_t> Sighting::receiver_in(const Frame* frame) const {
+  const auto receivers = snapshot->dump->receivers_of(*goroutine);
+  const auto found = std::ranges::find(receivers, frame, &Receiver::frame);
+  return found == receivers.end() ? std::nullopt : std::optional(found->address);
+}
+
 Stall Sighting::stall() const {
+  if (goroutine != nullptr) return stall_of_goroutine(*this);
   if (still_since == this) return {};
   return {.dumps = snapshot->position - still_since->snapshot->position + 1,
           .seconds = seconds_apart(*still_since, *this),
@@ -42,6 +73,7 @@ std::optional<double> Sighting::cpu_share() const {
 Quote Sighting::quote(std::optional<Depth> depth) const { return snapshot->dump->quote(*thread, depth); }
 
 bool has_moved(const Sighting& earlier, const Sighting& later) {
+  if (later.goroutine != nullptr) return has_goroutine_moved(earlier, later);
   const Thread& before = *earlier.thread;
   const Thread& now = *later.thread;
   if (&before.stack() != &now.stack() || before.times_waited != now.times_waited) return true;
@@ -55,6 +87,8 @@ bool has_moved(const Sighting& earlier, const Sighting& later) {
 }
 
 std::string name_pattern(std::span<const Sighting* const> threads) {
+  if (!threads.empty() && threads.front()->goroutine != nullptr)
+    return std::ranges::count(threads, threads.front()->family, &Sighting::family) == std::ssize(threads) ? threads.front()->family.str() : "*";
   std::vector<std::string_view> names;
   names.reserve(threads.size());
   for (const Sighting* thread : threads) names.push_back(thread->name());

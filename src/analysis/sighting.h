@@ -24,7 +24,7 @@ struct Stall {
 
   // Long enough for a slow call or a busy lock to have moved on, as far as the evidence has times.
   [[nodiscard]] bool lasts(double least_seconds) const {
-    return dumps >= 2 && seconds.value_or(least_seconds) >= least_seconds;
+    return (dumps >= 2 || is_proven) && seconds.value_or(least_seconds) >= least_seconds;
   }
 };
 
@@ -34,6 +34,7 @@ struct Sighting {
   const Snapshot* snapshot = nullptr;
   const Activity* activity = nullptr;
   const TaskFacts* task = nullptr;
+  const Goroutine* goroutine = nullptr;
   ThreadKey key{};
   Symbol family;
   Symbol pool;
@@ -54,6 +55,10 @@ struct Sighting {
   [[nodiscard]] const Frame* site() const { return frame(activity->site()); }
   // The innermost frame in this function.
   [[nodiscard]] std::optional<Depth> depth_of(Symbol function) const;
+
+  // The object whose method a goroutine runs in this frame, if the dump is sure of it.
+  [[nodiscard]] std::optional<uint64_t> receiver_in(const Frame* frame) const;
+  [[nodiscard]] uint32_t waited_minutes() const { return goroutine != nullptr ? goroutine->waited_minutes : 0; }
 
   [[nodiscard]] Stall stall() const;
   // Its share of one core since an earlier sighting, by the dumps' counters.

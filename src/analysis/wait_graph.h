@@ -19,14 +19,20 @@ enum class Because : uint8_t {
   is_joined,
   runs_task,
   feeds_queue,  // it is in the class whose queue or condition the waiter needs
+  // Go records no owners at all:
+  is_past_lock,      // it is further on in a function in which others wait for the lock
+  uses_same_object,  // it is busy in another method of the object that the lock guards
+  wants_other_lock,  // it waits for another lock nearby, and nothing else could hold this one
+  waits_to_write,    // it waits for the write lock, which keeps new readers out
 };
 
 struct WaitEdge {
   const Sighting* holder = nullptr;
   Because because = Because::owns_lock;
+  std::optional<uint32_t> locking_depth;  // for a goroutine, the holder's frame that seems to have taken the lock
 
   [[nodiscard]] bool is_certain() const {
-    return because == Because::owns_lock || because == Because::initialises_class;
+    return because == Because::owns_lock || because == Because::initialises_class || because == Because::waits_to_write;
   }
 };
 

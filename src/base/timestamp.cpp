@@ -56,7 +56,7 @@ std::optional<Timestamp> take_timestamp(std::string_view& text) {
 
 std::optional<Timestamp> parse_worded_date(std::string_view text) {
   const std::string terminated(text);
-  for (const char* layout : {"%a, %d %b %Y %T GMT", "%a %b %d %T %Y"}) {
+  for (const char* layout : {"%a, %d %b %Y %T GMT", "%a %b %d %T %Y", "%a %b %d %T %Z %Y"}) {
     std::tm date{};
     if (strptime(terminated.c_str(), layout, &date) == nullptr) continue;
     return Timestamp{static_cast<double>(timegm(&date)), contains(layout, "GMT")};

@@ -26,7 +26,8 @@ inline std::optional<Timestamp> leading_timestamp(std::string_view text) { retur
 // Takes `10:00:00`, as seconds since midnight.
 std::optional<double> take_time_of_day(std::string_view& text);
 
-// Reads the date of an HTTP header, `Wed, 15 Sep 2021 01:03:52 GMT`, or of C's ctime, `Thu May 04 22:36:29 2006`.
+// Reads the date of an HTTP header, `Wed, 15 Sep 2021 01:03:52 GMT`, or of C's ctime, `Thu May 04 22:36:29 2006`,
+// where `date` puts a zone before the year.
 std::optional<Timestamp> parse_worded_date(std::string_view text);
 
 // `2027-01-31 10:00:00`, followed by ` UTC` when the zone is known.

@@ -5,6 +5,7 @@
 #include "base/wording.h"
 #include "diagnosis/commands.h"
 #include "diagnosis/gc_phrases.h"
+#include "diagnosis/go_phrases.h"
 #include "diagnosis/rule.h"
 
 namespace culprit {
@@ -41,9 +42,21 @@ std::optional<Gap> unjoined_tasks(const Snapshot& last, const Facts& facts) {
       fmt::format("top -H -b -n 2 -p {}", pid_of(facts))};
 }
 
+std::vector<Gap> blind_spots_of_go(const Facts& facts) {
+  const Series* series = facts.primary();
+  if (facts.process().go_crash != nullptr) return {};
+  if (series == nullptr || series->traits() != goroutine_traits)
+    return {{"What are the goroutines doing? There is no dump of them all.", goroutine_series_command()}};
+  if (!Moment{facts, *series, series->last()}.can_show_stall())
+    return {{"Is anything stuck or growing? One moment shows no change.", goroutine_series_command()}};
+  if (series->last().dump->go_form == GoForm::traceback) return {};
+  return {{"Is anything stuck? A profile has no ids or waiting times.", goroutine_series_command()}};
+}
+
 }  // namespace
 
 std::vector<Gap> blind_spots_of(const Facts& facts) {
+  if (facts.process().runtime.is_go) return blind_spots_of_go(facts);
   const Series* series = facts.primary();
   if (const MemoryFacts& memory = facts.memory(); facts.process().dumps.empty() && !memory.heap_dumps.empty()) {
     if (memory.is_heap_full() || memory.heap_dumps.size() > 1 || !memory.timeline.events.empty()) return {};

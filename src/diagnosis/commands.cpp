@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "diagnosis/go_phrases.h"
+
 namespace culprit {
 namespace {
 
@@ -17,6 +19,7 @@ bool is_hotspot(const Facts& facts) {
 std::string pid_of(const Facts& facts) { return facts.process().pid ? std::to_string(*facts.process().pid) : "PID"; }
 
 std::string dump_series_command(const Facts& facts) {
+  if (facts.process().runtime.is_go) return goroutine_series_command();
   const std::string pid = pid_of(facts);
   const std::string dump = is_hotspot(facts) ? fmt::format("jstack -l {} > threads-$i.txt", pid) : "kill -3 " + pid;
   return fmt::format("for i in 1 2 3; do {}; top -H -b -n 1 -p {} > top-$i.txt; sleep 10; done", dump, pid);

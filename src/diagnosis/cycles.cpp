@@ -68,7 +68,7 @@ Finding start_cycle_finding(const CycleGroup& group, Judgement judgement, const 
   }
   if (group.repeats > 1)
     finding.effects.push_back(fmt::format("the same code has formed {} such cycles", group.repeats));
-  if (const Stall stall = common_stall(group.cycle->threads); stall.dumps > 1) {
+  if (const Stall stall = common_stall(group.cycle->threads); stall.dumps > 1 || stall.seconds) {
     finding.explanation = fmt::format("Nothing on the cycle has moved {}. ", for_how_long(stall));
   } else if (judgement.confidence != Confidence::high) {
     finding.gaps.push_back({"Does this cycle of waits last?", dump_series_command(moment.facts)});

@@ -23,10 +23,10 @@ void mark_as_cleared(Finding& finding, const Snapshot& seen_in) {
   finding.explains.clear();
 }
 
-void check_series(const Rule& rule, const Facts& facts, const Series& series, Findings& findings) {
+void check_series(const Check& check, const Facts& facts, const Series& series, Findings& findings) {
   for (auto snapshot = series.snapshots.rbegin(); snapshot != series.snapshots.rend(); ++snapshot) {
     Findings found;
-    rule.check_moment({facts, series, *snapshot}, found);
+    check.of_moment({facts, series, *snapshot}, found);
     for (Finding& finding : found) {
       if (&*snapshot != &series.last()) {
         if (!finding.is_alarm()) continue;
@@ -41,9 +41,10 @@ void check_series(const Rule& rule, const Facts& facts, const Series& series, Fi
 // remark and another is an alarm.
 Findings run_rule(const Rule& rule, const Facts& facts) {
   Findings all;
-  if (rule.check_process != nullptr) rule.check_process(facts, all);
+  const Check& check = facts.process().runtime.is_go ? rule.go : rule.jvm;
+  if (check.of_process != nullptr) check.of_process(facts, all);
   for (const Series& series : facts.series()) {
-    if (rule.check_moment != nullptr) check_series(rule, facts, series, all);
+    if (check.of_moment != nullptr && series.traits() != lone_goroutine_traits) check_series(check, facts, series, all);
   }
   Groups<std::string, Finding> by_subject;
   for (Finding& finding : all) {

@@ -13,14 +13,21 @@ std::string in_site(const Sighting& thread) {
   return thread.site() != nullptr ? " in " + method_of(thread.site()) : "";
 }
 
+std::string_view noun_for(const Sighting& thread) { return thread.goroutine != nullptr ? "goroutine" : "thread"; }
+
 std::string name_of(const Sighting& thread) {
   const Thread& facts = *thread.thread;
+  if (thread.goroutine != nullptr) return facts.id ? fmt::format("goroutine {}", *facts.id) : "a goroutine";
   if (!facts.name.empty() || (!facts.id && !facts.native_id)) return code(thread.name());
   return code(facts.id ? fmt::format("#{}", *facts.id) : fmt::format("Thread {}", facts.native_id.value_or(0)));
 }
 
 std::string who(std::span<const Sighting* const> threads) {
   if (threads.size() == 1) return name_of(*threads.front());
+  if (threads.front()->goroutine != nullptr) {
+    const bool are_requests = std::ranges::all_of(threads, [](const Sighting* thread) { return thread->has(Mark::request); });
+    return counted(threads.size(), are_requests ? "request" : "goroutine");
+  }
   const std::string pattern = name_pattern(threads);
   const std::string name = pattern.empty() || pattern == "*" ? "" : code(pattern) + " ";
   return fmt::format("{} {}{}threads", format_count(threads.size()), name,
@@ -28,6 +35,7 @@ std::string who(std::span<const Sighting* const> threads) {
 }
 
 std::string census(std::span<const Sighting* const> threads) {
+  if (!threads.empty() && threads.front()->goroutine != nullptr) return who(threads);
   constexpr size_t most_families = 2;
   const auto families = group_by(threads, [](const Sighting& thread) { return thread.family; });
   std::vector<std::string> parts;
@@ -49,7 +57,8 @@ std::string census(std::span<const Sighting* const> threads) {
 }
 
 std::string for_how_long(const Stall& stall) {
-  return stall.seconds ? "for " + format_duration(*stall.seconds) : "in " + counted(stall.dumps, "dump");
+  if (stall.seconds) return "for " + format_duration(*stall.seconds);
+  return stall.dumps > 1 ? "in " + counted(stall.dumps, "dump") : "for good";
 }
 
 std::string awaited_lock_name(const Sighting& thread) {
@@ -88,8 +97,11 @@ bool fill_their_pool(std::span<const Sighting* const> threads) {
 }
 
 Stall common_stall(std::span<const Sighting* const> threads) {
-  const auto dumps_stalled = [](const Sighting* thread) { return thread->stall().dumps; };
-  return std::ranges::min(threads, {}, dumps_stalled)->stall();
+  const auto length = [](const Sighting* thread) {
+    const Stall stall = thread->stall();
+    return std::pair(stall.dumps, stall.seconds);
+  };
+  return (*std::ranges::min_element(threads, {}, length))->stall();
 }
 
 const Sighting& typical(std::span<const Sighting* const> threads) {

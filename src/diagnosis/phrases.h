@@ -12,7 +12,9 @@ namespace culprit {
 std::string method_of(const Frame* frame);
 // " in `Ledger.debit`", or nothing for a thread without a stack.
 std::string in_site(const Sighting& thread);
-// `debit-1`, or `#73` for a thread with no name.
+// "thread" or "goroutine".
+std::string_view noun_for(const Sighting& thread);
+// `debit-1`, `#73` for a thread with no name, or "goroutine 73".
 std::string name_of(const Sighting& thread);
 // "`debit-1`" for one thread, else "198 `http-exec-*` threads".
 std::string who(std::span<const Sighting* const> threads);

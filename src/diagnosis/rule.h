@@ -24,11 +24,21 @@ struct Moment {
 // A thread that stands still for this long is not merely slow: few calls and locks take longer in a healthy process.
 inline constexpr double stall_seconds = 5;
 
-// A rule has one of the two checks. Its page is docs/rules/ID.md.
+// Of each dump in turn, or of the whole process, or none.
+struct Check {
+  constexpr Check() = default;
+  constexpr Check(void (*check)(const Moment&, Findings&)) : of_moment(check) {}
+  constexpr Check(void (*check)(const Facts&, Findings&)) : of_process(check) {}
+
+  void (*of_moment)(const Moment&, Findings&) = nullptr;
+  void (*of_process)(const Facts&, Findings&) = nullptr;
+};
+
+// Its page is docs/rules/ID.md.
 struct Rule {
   std::string_view id;
-  void (*check_moment)(const Moment&, Findings&) = nullptr;
-  void (*check_process)(const Facts&, Findings&) = nullptr;
+  Check jvm;
+  Check go;
 };
 
 std::span<const Rule> all_rules();

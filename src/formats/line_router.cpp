@@ -6,6 +6,10 @@
 #include "base/scan.h"
 #include "formats/class_counts/class_counts.h"
 #include "formats/crash_log/crash_log.h"
+#include "formats/go/metrics.h"
+#include "formats/go/profile_text.h"
+#include "formats/go/runtime_trace.h"
+#include "formats/go/traceback.h"
 #include "formats/hot_threads/hot_threads.h"
 #include "formats/javacore/javacore.h"
 #include "formats/jstat/jstat.h"
@@ -29,7 +33,7 @@ class Channel {
  public:
   explicit Channel(const ReadContext& context) : context_(context) {
     for (const auto make : {make_thread_text_reader, make_javacore_reader, make_hot_threads_reader,
-                            make_pinned_trace_reader, make_unified_gc_reader, make_legacy_gc_reader,
+                            make_pinned_trace_reader, make_traceback_reader, make_profile_text_reader, make_runtime_trace_reader, make_metrics_reader, make_unified_gc_reader, make_legacy_gc_reader,
                             make_openj9_gc_reader, make_jstat_reader, make_class_counts_reader, make_vm_info_reader,
                             make_crash_log_reader, make_vm_errors_reader, make_task_table_reader, make_proc_reader}) {
       readers_.push_back(make(context_));

@@ -32,7 +32,7 @@ constexpr auto binary_magics = std::to_array<Telltale>({
 constexpr auto text_telltales = std::to_array<Telltale>({
     {"][gc", "a GC log with no collection in it"},
     {"<verbosegc", "an IBM GC log that is empty or from before Java 6 R2.6"},
-    {"goroutine ", "Go runtime output, which this version does not read"},
+    {"# TYPE ", "Prometheus metrics with none of the Go runtime's"},
     {"AttachNotSupportedException", "the error of a failed attach; `kill -3` dumps to the JVM's own output"},
     {"Unable to open socket file", "the error of a failed attach; `kill -3` dumps to the JVM's own output"},
     {"<html", "an HTML page"},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/scan.h"
+#include "formats/go/pprof.h"
 #include "formats/hprof/hprof.h"
 #include "formats/jfr/jfr.h"
 #include "formats/line_router.h"
@@ -28,6 +29,17 @@ bool skip_leading_zeros(Source& source) {
   return skipped > 0;
 }
 
+// What `date`, `date -Is` or `date +%s` has left beside the evidence of one moment.
+std::optional<Timestamp> lone_timestamp(std::string_view head) {
+  constexpr size_t longest_time = 40;
+  std::string_view text = trim(head);
+  if (text.size() > longest_time || contains(text, "\n")) return std::nullopt;
+  if (const auto time = take_timestamp(text)) return text.empty() ? time : std::nullopt;
+  if (!starts_with_shape(text, "1999999999")) return parse_worded_date(text);
+  const auto seconds = take_decimal(text);
+  return seconds < 2e9 && text.empty() ? std::optional(Timestamp{seconds.value_or(0), true}) : std::nullopt;
+}
+
 void read_contents(Source& source, const ReadContext& context, const ReadSettings& settings) {
   const bool had_zeros = skip_leading_zeros(source);
   constexpr size_t head_bytes = size_t{32} << 10U;
@@ -40,6 +52,11 @@ void read_contents(Source& source, const ReadContext& context, const ReadSetting
     read_hprof(source, context, settings);
   } else if (is_jfr(head)) {
     read_jfr(source, context, settings);
+  } else if (is_pprof(head)) {
+    read_pprof(source, context);
+  } else if (const auto time = lone_timestamp(head)) {
+    context.file.time = time;
+    context.file.looks_like = "a time, and nothing that it could date";
   } else if (other.is_text) {
     is_thread_json(head) ? read_thread_json(source, context) : route_lines(source, context);
   }
@@ -48,9 +65,8 @@ void read_contents(Source& source, const ReadContext& context, const ReadSetting
 
 FileEvidence read_plain_file(const std::string& path, Source& source, Dictionary& dictionary,
                              const ReadSettings& settings) {
-  FileEvidence file{.path = path};
-  const std::string_view folder = contains(path, "/") ? before_last(path, '/') : "";
-  const ReadContext context{dictionary, file, {dictionary.symbols.intern(path), dictionary.symbols.intern(folder)}};
+  FileEvidence file{.path = path, .folder = dictionary.symbols.intern(contains(path, "/") ? before_last(path, '/') : "")};
+  const ReadContext context{dictionary, file, {dictionary.symbols.intern(path), file.folder}};
   std::optional<Source> decoded = decode_by_mark(source);
   read_contents(decoded ? *decoded : source, context, settings);
   std::ranges::stable_sort(file.dumps, {}, &ThreadDump::line);

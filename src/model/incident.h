@@ -8,6 +8,7 @@
 #include "model/evidence_kind.h"
 #include "model/gc_log.h"
 #include "model/os_sample.h"
+#include "model/profile.h"
 #include "model/thread_dump.h"
 #include "model/vm_report.h"
 
@@ -22,16 +23,20 @@ struct Problem {
 // All that was read from one file.
 struct FileEvidence {
   std::string path;
+  Symbol folder;
   std::vector<ThreadDump> dumps;
   std::vector<PinTrace> pin_traces;
   std::vector<OsSample> os_samples;
   std::vector<GcLog> gc_logs;
   std::vector<VmReport> vm_reports;
+  std::vector<Profile> profiles;
+  std::vector<GoCrash> go_crashes;
+  std::optional<Timestamp> time;  // of a file that holds nothing else, and dates those beside it
   std::vector<Problem> problems;
   std::string looks_like;  // for a file that holds no evidence: `an empty file`
 
   [[nodiscard]] bool has_evidence() const {
-    return !dumps.empty() || !pin_traces.empty() || !os_samples.empty() || !gc_logs.empty() || !vm_reports.empty();
+    return !dumps.empty() || !pin_traces.empty() || !os_samples.empty() || !gc_logs.empty() || !vm_reports.empty() || !profiles.empty() || !go_crashes.empty();
   }
 };
 
@@ -43,10 +48,19 @@ struct Process {
   std::vector<const OsSample*> os_samples;
   std::vector<const GcLog*> gc_logs;  // in time order
   std::vector<const VmReport*> vm_reports;
+  std::vector<const Profile*> profiles;  // in time order
+  const GoCrash* go_crash = nullptr;
+  // For dumps that hold no time of their own, from other evidence of the same moment.
+  HashMap<const ThreadDump*, Timestamp> lent_times;
   Origin origin;  // of its first piece of evidence
   Runtime runtime;
   std::optional<uint32_t> pid;
   std::optional<Timestamp> start_time;
+
+  [[nodiscard]] std::optional<Timestamp> time_of(const ThreadDump& dump) const {
+    const Timestamp* lent = find_in(lent_times, &dump);
+    return lent != nullptr ? *lent : dump.time;
+  }
 };
 
 struct Incident {

@@ -4,8 +4,10 @@
 #include <optional>
 #include <vector>
 
+#include "base/timestamp.h"
 #include "model/evidence_kind.h"
 #include "model/origin.h"
+#include "model/vm_settings.h"
 
 namespace culprit {
 
@@ -31,6 +33,14 @@ enum class GaugeKind : uint8_t {
   host_uptime_seconds,
   quota_periods,
   throttled_periods,
+  // From the Go runtime:
+  runtime_threads,
+  peak_threads,
+  idle_threads,
+  max_procs,
+  goroutines,
+  goroutines_outside_go,  // in a system call or C call
+  start_time,
 };
 
 struct Gauge {
@@ -39,11 +49,14 @@ struct Gauge {
   Quote quote;
 };
 
-// One look at a process or its host by `top`, `ps` or /proc.
+// One look at a process or its host by `top`, `ps`, /proc or the counters of the Go runtime.
 struct OsSample {
   Origin origin;
   EvidenceKind kind = EvidenceKind::proc;
   std::optional<uint32_t> pid;
+  Runtime runtime;
+  uint32_t line = 0;
+  std::optional<Timestamp> time;
   std::optional<double> time_of_day_seconds;
   bool starts_count_from_boot = false;  // else a task's start is minus its age
   std::vector<Task> tasks;

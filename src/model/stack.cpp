@@ -6,20 +6,33 @@
 
 namespace culprit {
 
+std::string_view Frame::go_package() const {
+  const std::string_view name = function.view();
+  return name.substr(0, name.find('.', name.rfind('/') + 1));
+}
+
 std::string_view Frame::class_name() const {
+  if (kind == FrameKind::go) {
+    const size_t receiver_end = function.view().find(").");
+    return receiver_end == std::string_view::npos ? go_package() : function.view().substr(0, receiver_end + 1);
+  }
   return kind == FrameKind::native_code ? std::string_view() : before_last(function.view(), '.');
 }
 
 std::string_view Frame::method() const {
+  if (kind == FrameKind::go) return function.view().substr(std::min(class_name().size() + 1, function.view().size()));
   return kind == FrameKind::native_code ? function.view() : after_last(function.view(), '.');
 }
 
-std::string_view Frame::short_name() const { return function.view().substr(class_name().rfind('.') + 1); }
+std::string_view Frame::short_name() const {
+  return kind == FrameKind::go ? after_last(function.view(), '/') : function.view().substr(class_name().rfind('.') + 1);
+}
 
 std::string Frame::place() const {
   if (kind == FrameKind::native_method) return "Native Method";
-  if (!line) return file.str();
-  return file.empty() ? fmt::format("line {}", *line) : fmt::format("{}:{}", file.view(), *line);
+  const std::string_view name = kind == FrameKind::go ? after_last(file.view(), '/') : file.view();
+  if (!line) return std::string(name);
+  return name.empty() ? fmt::format("line {}", *line) : fmt::format("{}:{}", name, *line);
 }
 
 std::string Frame::text() const {

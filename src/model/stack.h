@@ -14,15 +14,18 @@ enum class FrameKind : uint8_t {
   managed,
   native_method,  // declared in Java, implemented in native code
   native_code,
+  go,
 };
 
 // One call, the same whichever tool printed it: without module, class loader or the number of a lambda's class.
 struct Frame {
-  Symbol function;  // `com.example.Ledger.debit`
+  Symbol function;  // `com.example.Ledger.debit`, `example.com/bank.(*Ledger).Debit`
   Symbol file;
   std::optional<uint32_t> line;
   FrameKind kind = FrameKind::managed;
 
+  // For Go the class is the receiver's type, `example.com/bank.(*Ledger)`, or else the package.
+  [[nodiscard]] std::string_view go_package() const;  // `example.com/bank`
   [[nodiscard]] std::string_view class_name() const;  // `com.example.Ledger`
   [[nodiscard]] std::string_view method() const;      // `debit`
   [[nodiscard]] std::string_view short_name() const;  // `Ledger.debit`

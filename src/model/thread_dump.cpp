@@ -28,6 +28,8 @@ size_t ThreadDump::listed_threads() const {
 }
 
 Quote ThreadDump::quote(const Thread& thread, std::optional<size_t> depth) const {
+  if (traits.is_of_goroutines && (!depth || *depth >= thread.frames().size()))
+    return {origin.path, thread.line, thread.id ? "goroutine " + std::to_string(*thread.id) : thread.name.str()};
   if (!depth || *depth >= thread.frames().size())
     return {origin.path, thread.line, thread.name.str(), '"' + thread.name.str() + '"'};
   return quote_frame(origin.path, thread.line, *thread.listing, *depth);

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "base/timestamp.h"
+#include "model/goroutine.h"
 #include "model/origin.h"
 #include "model/stack.h"
 #include "model/vm_settings.h"
@@ -74,9 +76,19 @@ struct DumpTraits {
   bool lists_virtual_threads = false;
   bool is_atomic = true;  // all threads were stopped together, so that a cycle of waits is real
   bool has_stacks = true;
+  bool is_of_goroutines = false;
 
   bool operator==(const DumpTraits&) const = default;
 };
+
+// All goroutines, in any form: Go's forms differ in detail, but can be compared with each other.
+inline constexpr DumpTraits goroutine_traits{.tool = "Go", .is_of_goroutines = true};
+// One goroutine, as a panic or `debug.Stack` prints it.
+inline constexpr DumpTraits lone_goroutine_traits{
+    .tool = "Go stack", .lists_all_platform_threads = false, .is_of_goroutines = true};
+
+// From the form that says least to the one that says most.
+enum class GoForm : uint8_t { text_profile, binary_profile, traceback };
 
 struct ThreadDump {
   Origin origin;
@@ -90,6 +102,18 @@ struct ThreadDump {
   std::optional<uint64_t> run_fingerprint;
   bool is_whole = true;  // no thread is missing
   std::vector<Thread> threads;
+
+  // Only for Go:
+  GoForm go_form = GoForm::traceback;
+  bool ends_process = false;
+  bool has_stalled = false;  // it ended because all goroutines were asleep, or a test timed out
+  std::vector<Goroutine> goroutines;  // one for each of `threads`
+  std::vector<Receiver> receivers;
+
+  // Innermost first.
+  [[nodiscard]] std::span<const Receiver> receivers_of(const Goroutine& goroutine) const {
+    return std::span(receivers).subspan(goroutine.first_receiver, goroutine.receivers);
+  }
 
   [[nodiscard]] size_t listed_threads() const;
   [[nodiscard]] ThreadIndex index_of(const Thread& thread) const {

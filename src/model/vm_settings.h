@@ -13,9 +13,10 @@ namespace culprit {
 struct Runtime {
   Symbol version;  // as printed
   std::optional<int> java_release;
+  bool is_go = false;
 };
 
-enum class Collector : uint8_t { unknown, serial, parallel, cms, g1, shenandoah, zgc, openj9 };
+enum class Collector : uint8_t { unknown, serial, parallel, cms, g1, shenandoah, zgc, openj9, go };
 
 // `G1`
 std::string_view name_of(Collector collector);

@@ -30,8 +30,13 @@ std::string all_clear(const Report& report) {
   const auto is_unproven = [](const Chain& chain) { return chain.front().finding.judgement == Judgement{}; };
   if (std::ranges::any_of(report.chains, is_unproven)) return "no fault is proven, but the evidence leaves a doubt";
   std::vector<std::string> checked;
-  if (std::ranges::any_of(report.processes, &ProcessReport::has_stacks))
+  const auto any_has_stacks = [&](bool is_go) {
+    return std::ranges::any_of(report.processes, [&](const ProcessReport& process) { return process.has_stacks && process.is_go == is_go; });
+  };
+  if (any_has_stacks(false))
     checked.emplace_back("no deadlock, thread leak, starved pool, lock convoy, stuck I/O, hot loop or pinning");
+  if (any_has_stacks(true))
+    checked.emplace_back("no goroutine leak, growth of OS threads, deadlock, lock convoy, empty pool or stuck I/O");
   if (std::ranges::any_of(report.processes, &ProcessReport::has_gc_log))
     checked.emplace_back("no memory leak or costly collections");
   if (checked.empty() && std::ranges::any_of(report.processes, &ProcessReport::has_heap_dump))

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/go/os_threads.h"
 #include "base/scan.h"
 #include "base/wording.h"
 #include "diagnosis/rule.h"
@@ -11,15 +12,33 @@
 namespace culprit {
 namespace {
 
+std::string dump_count_of(const Facts& facts, const Series& series) {
+  std::optional<double> to;
+  for (const Snapshot& snapshot : series.snapshots) to = std::max(to, snapshot.seconds);
+  const auto& from = series.snapshots.front().seconds;
+  return counted(facts.process().dumps.size(), "dump") + (from && to > from ? " over " + format_duration(to.value_or(0) - *from) : "");
+}
+
+std::string go_synopsis_of(const Facts& facts) {
+  std::string_view version = facts.process().runtime.version.view();
+  std::vector<std::string> parts{take(version, "go") ? fmt::format("Go {}", version) : "Go"};
+  if (const Series* series = facts.primary()) {
+    parts.push_back(dump_count_of(facts, *series));
+    parts.push_back((series->last().dump->is_whole ? "" : "at least ") + counted(series->last().sightings.size(), "goroutine"));
+  }
+  if (const OsThreads threads(facts); threads.count) parts.push_back(counted(static_cast<size_t>(threads.count->value), "OS thread"));
+  if (const auto span = facts.memory().timeline.span_seconds()) parts.push_back(format_duration(*span) + " of gctrace");
+  if (!facts.process().profiles.empty()) parts.push_back(counted(facts.process().profiles.size(), "profile"));
+  return joined(parts, ", ");
+}
+
 std::string synopsis_of(const Facts& facts) {
+  if (facts.process().runtime.is_go) return go_synopsis_of(facts);
   std::vector<std::string> parts;
   if (const auto release = facts.process().runtime.java_release) parts.push_back(fmt::format("JDK {}", *release));
   if (const Series* series = facts.primary();
       series != nullptr && series->traits().has_stacks && !facts.process().dumps.empty()) {
-    const auto& from = series->snapshots.front().seconds;
-    const auto& to = series->last().seconds;
-    parts.push_back(counted(facts.process().dumps.size(), "dump") +
-                    (from && to > from ? " over " + format_duration(to.value_or(0) - *from) : ""));
+    parts.push_back(dump_count_of(facts, *series));
   } else if (facts.process().gc_logs.empty() && facts.memory().heap_dumps.empty()) {
     parts.emplace_back("no thread dump");
   }
@@ -90,7 +109,8 @@ ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const 
   ProcessOutcome outcome{.report = {.pid = process.pid,
                                     .runtime = process.runtime.version.str(),
                                     .synopsis = synopsis_of(facts),
-                                    .has_stacks = !process.dumps.empty(),
+                                    .is_go = process.runtime.is_go,
+ .has_stacks = !process.dumps.empty() && (facts.primary() == nullptr || facts.primary()->traits() != lone_goroutine_traits),
                                     .has_gc_log = !facts.memory().timeline.events.empty(),
                                     .has_heap_dump = !facts.memory().heap_dumps.empty()},
                          .diagnosis = std::move(diagnosis),

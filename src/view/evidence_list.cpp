@@ -48,7 +48,7 @@ std::vector<std::pair<std::string_view, Cell>> gc_summary_of(const FileEvidence&
           {"safepoints", safepoints > 0 ? count_cell(safepoints) : Cell()}};
 }
 
-void list_file(const FileEvidence& file, const HashMap<const ThreadDump*, size_t>& deadlocked,
+void list_file(const FileEvidence& file, bool dates_dumps, const HashMap<const ThreadDump*, size_t>& deadlocked,
                std::vector<EvidenceEntry>& list) {
   std::map<EvidenceKind, EvidenceEntry> entries;
   for (const ThreadDump& dump : file.dumps)
@@ -56,7 +56,7 @@ void list_file(const FileEvidence& file, const HashMap<const ThreadDump*, size_t
   if (!file.pin_traces.empty()) add_count(entries[EvidenceKind::pinned_trace], "traces", file.pin_traces.size());
   for (const OsSample& sample : file.os_samples) {
     add_count(entries[sample.kind], "samples", 1);
-    add_count(entries[sample.kind], "tasks", sample.tasks.size());
+    if (!sample.runtime.is_go) add_count(entries[sample.kind], "tasks", sample.tasks.size());
   }
   for (const VmReport& report : file.vm_reports) {
     if (report.heap_dump != nullptr) {
@@ -72,6 +72,11 @@ void list_file(const FileEvidence& file, const HashMap<const ThreadDump*, size_t
     add_count(entries[report.kind], "samples", 1);
     if (!report.classes.empty()) add_count(entries[report.kind], "classes", report.classes.size());
   }
+  for (const Profile& profile : file.profiles) {
+    entries[EvidenceKind::profile].figures = {{"type", std::string(name_of(profile.kind))}, {"stacks", count_cell(profile.samples.size())}};
+  }
+  if (!file.go_crashes.empty()) add_count(entries[EvidenceKind::crash_log], "crashes", file.go_crashes.size());
+  if (file.time && dates_dumps) entries[EvidenceKind::timestamp].figures = {{"time", format_timestamp(*file.time)}};
   if (!file.gc_logs.empty() || entries.contains(EvidenceKind::gc_log))
     entries[EvidenceKind::gc_log].figures = gc_summary_of(file);
   for (const Problem& problem : file.problems) {
@@ -98,7 +103,11 @@ void list_file(const FileEvidence& file, const HashMap<const ThreadDump*, size_t
 std::vector<EvidenceEntry> list_evidence(const Incident& incident,
                                          const HashMap<const ThreadDump*, size_t>& deadlocked) {
   std::vector<EvidenceEntry> list;
-  for (const FileEvidence& file : incident.files) list_file(file, deadlocked, list);
+  HashSet<Symbol> go_folders;
+  for (const auto& [dump, count] : deadlocked) {
+    if (dump->traits.is_of_goroutines) go_folders.insert(dump->origin.folder);
+  }
+  for (const FileEvidence& file : incident.files) list_file(file, go_folders.contains(file.folder), deadlocked, list);
   return list;
 }
 

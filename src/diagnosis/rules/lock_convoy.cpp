@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include "analysis/go/profile_sites.h"
 #include "analysis/lock_queues.h"
 #include "base/wording.h"
 #include "diagnosis/commands.h"
+#include "diagnosis/go_phrases.h"
 #include "diagnosis/phrases.h"
 #include "diagnosis/rules/rules.h"
 
@@ -14,6 +16,8 @@ constexpr size_t queue_behind_stuck_holder = 3;
 constexpr size_t queue_worth_noting = 5;
 constexpr size_t queue_behind_blocked_holder = 10;
 constexpr size_t queue_behind_running_holder = 32;
+// Goroutines are cheap, so a brisk lock has more of them.
+constexpr size_t goroutines_behind_running_holder = 200;
 
 // One lock's queue over the recent dumps.
 struct Convoy {
@@ -33,7 +37,7 @@ struct Convoy {
     return stalled.size() >= queue_behind_stuck_holder ? common_stall(stalled) : Stall{};
   }
   [[nodiscard]] bool is_stuck() const {
-    return stall().dumps > 1 &&
+    return stall().lasts(stall_seconds) &&
            (held != nullptr ? dumps_same_holder >= std::min(dumps, stall().dumps) : stall().is_proven);
   }
 };
@@ -65,6 +69,7 @@ Convoy follow_convoy(const LockQueue& now, const std::vector<QueueIndex>& histor
 
 // The frame in which the holder took the lock: marked for a monitor, else where the waiters try to.
 std::optional<Depth> depth_of_locking(const LockQueue& queue) {
+  if (const auto depth = queue.waiter->snapshot->waits.edge_of(*queue.waiter).locking_depth) return *depth;
   if (queue.waiter->doing() == Doing::awaiting_class) return queue.holder->activity->initialiser;
   if (queue.waiter->doing() == Doing::awaiting_future) return queue.holder->depth_of(queue.waiter->site()->function);
   for (const HeldLock& held : queue.holder->thread->held) {
@@ -102,7 +107,8 @@ std::optional<Judgement> judge_convoy(const Convoy& convoy) {
                      convoy.held != nullptr ? Confidence::high : Confidence::medium};
   }
   if (length < queue_worth_noting) return std::nullopt;
-  const bool is_long = length >= (convoy.holder_blocks() ? queue_behind_blocked_holder : queue_behind_running_holder);
+  const size_t behind_running = convoy.now->waiter->goroutine != nullptr ? goroutines_behind_running_holder : queue_behind_running_holder;
+  const bool is_long = length >= (convoy.holder_blocks() ? queue_behind_blocked_holder : behind_running);
   if (convoy.is_persistent() && convoy.holder_blocks() && (is_long || fills_pool))
     return Judgement{Severity::warning, Confidence::high};
   if (convoy.is_persistent() && is_long) return Judgement{Severity::warning, Confidence::medium};
@@ -123,8 +129,8 @@ std::string contended_lock(const LockQueue& queue) {
 std::string convoy_history(const Convoy& convoy) {
   if (convoy.is_stuck()) return fmt::format("The queue has not moved {}.", for_how_long(convoy.stall()));
   if (convoy.dumps == 1) return "One dump cannot show whether the queue moves.";
-  return fmt::format("The queue is there in {} of {}. The lock changes hands, but lets one thread through at a time.",
-                     convoy.dumps_queued, counted(convoy.dumps, "dump"));
+  return fmt::format("The queue is there in {} of {}. The lock changes hands, but lets one {} through at a time.",
+                     convoy.dumps_queued, counted(convoy.dumps, "dump"), noun_for(*convoy.now->waiter));
 }
 
 std::string convoy_remedy(const LockQueue& queue, std::optional<Depth> locking) {
@@ -138,10 +144,14 @@ std::string convoy_remedy(const LockQueue& queue, std::optional<Depth> locking) 
     return fmt::format(
         "Give the load{} a timeout, and refresh the value in the background while the old one is served.",
         in_site(holder));
+  if (holder.has(Mark::logging) && holder.goroutine != nullptr)
+    return "Log less, or through a buffer that drops when it is full, and check that whatever reads the log keeps up.";
   if (holder.has(Mark::logging))
     return "Log through an asynchronous appender that does not block when full, log less, and check that whatever "
            "reads the log keeps up.";
   if (holder.doing() == Doing::running) return fmt::format("Do less under the lock{}, or split it by key.", place);
+  if (holder.goroutine != nullptr && locking <= holder.activity->call)
+    return fmt::format("Release the lock before the wait{}.", place);
   const Frame* slow_call = holder.frame(locking > holder.activity->call ? *locking - 1 : holder.activity->call);
   return fmt::format("Move the call to {} out of the locked section{}{}.", method_of(slow_call), place,
                      holder.doing() == Doing::sleeping ? "" : ", and give it a timeout");
@@ -175,13 +185,33 @@ void describe_holder(const LockQueue& queue, Finding& finding) {
   finding.depends_on = {holder.key};
 }
 
+// A mutex profile names those that have released the lock after others had waited.
+void describe_unseen_go_holder(const Convoy& convoy, const Moment& moment, Finding& finding) {
+  const Sighting& waiter = *convoy.now->waiter;
+  finding.title += in_site(waiter);
+  const std::vector<const Profile*> profiles = profiles_of(moment.facts.process(), ProfileKind::mutex);
+  for (const ProfileSite& site : convoy.is_stuck() ? std::vector<ProfileSite>() : sites_of(profiles, moment.facts.activities())) {
+    if (waiter.site() == nullptr || site.frame->class_name() != waiter.site()->class_name()) continue;
+    finding.title += fmt::format(", which {} holds longest", method_of(site.frame));
+    finding.cite(site.quote(), fmt::format("unlocks after others have waited {} in all", format_duration(site.amounts.back())));
+    finding.blame(site.frame);
+    finding.remedy = fmt::format("Do less under the lock in {}, or split it by key.", method_of(site.frame));
+    return;
+  }
+  finding.title += convoy.is_stuck() ? ", and no goroutine seems to hold it" : ", and the dump shows no holder";
+  finding.remedy = convoy.is_stuck() ? "Some path has most likely returned or panicked without `Unlock`. Unlock with `defer`, and restart to recover."
+                                     : "Find what holds the lock for so long, and do less under it.";
+  if (convoy.is_stuck()) return;
+  finding.gaps.push_back({"Which code holds the lock? This needs `runtime.SetMutexProfileFraction`.", pprof_command("mutex", "mutex.pb.gz")});
+}
+
 void report_convoy(const Convoy& convoy, Judgement judgement, const Moment& moment, Findings& findings) {
   const LockQueue& queue = *convoy.now;
   const Sighting& waiter = *queue.waiter;
   Finding& finding = findings.emplace_back();
   finding.judgement = judgement;
   finding.subject = queue.identity().second.str();
-  const bool is_one_family =
+  const bool is_one_family = waiter.goroutine != nullptr ||
       std::ranges::count(queue.waiters, waiter.family, &Sighting::family) == std::ssize(queue.waiters);
   finding.title =
       fmt::format("{} {} for {}", is_one_family ? census(queue.waiters) : counted(convoy.length(), "thread"),
@@ -191,6 +221,8 @@ void report_convoy(const Convoy& convoy, Judgement judgement, const Moment& mome
   if (!is_one_family) finding.effects.push_back(fmt::format("{} cannot go on", census(queue.waiters)));
   if (convoy.held != nullptr) {
     describe_holder(*convoy.held, finding);
+  } else if (waiter.goroutine != nullptr) {
+    describe_unseen_go_holder(convoy, moment, finding);
   } else {
     finding.title += in_site(waiter) + ", and the dump shows no holder";
     finding.remedy = fmt::format("Find what holds the lock{} for so long, and unlock in `finally`.", in_site(waiter));

@@ -90,9 +90,13 @@ void describe_nested_borrow(const EmptyPool& pool, Finding& finding) {
 void describe_leak(const EmptyPool& pool, const Moment& moment, Finding& finding) {
   if (!pool.nested.empty()) return describe_nested_borrow(pool, finding);
   const Sighting& borrower = typical(pool.borrowers);
-  finding.title += "; no thread is using what it lent";
+  finding.title += fmt::format("; no {} is using what it lent", noun_for(borrower));
   finding.explanation +=
-      " Its objects were borrowed and never returned, or the waiting threads each hold one already and want a second.";
+      " Its objects were borrowed and never returned, or those that wait each hold one already and want a second.";
+  if (borrower.goroutine != nullptr) {
+    finding.remedy = "Return each one on every path: `defer rows.Close()` and `defer tx.Rollback()`; check the error paths first.";
+    return;
+  }
   finding.remedy = with_library_advice(
       "Return each object on every path, with try-with-resources; check the error paths first.", borrower);
   finding.gaps.push_back({"Which code borrowed the objects and still refers to them?",
@@ -102,7 +106,7 @@ void describe_leak(const EmptyPool& pool, const Moment& moment, Finding& finding
 void describe_holders(const EmptyPool& pool, Shortage shortage, Finding& finding) {
   finding.remedy = "Borrow for less time, or enlarge the pool if what stands behind it can take more.";
   if (shortage == Shortage::moving)
-    finding.explanation += " It is full but moving: its objects come back, and the waiting threads get their turn.";
+    finding.explanation += " It is full but moving: its objects come back, and those that wait get their turn.";
   if (shortage == Shortage::slow)
     finding.explanation += " Its objects come back, but most borrowers have waited for seconds.";
   if (shortage == Shortage::unknown) finding.explanation += " One dump cannot show whether its objects come back.";
@@ -117,7 +121,7 @@ void describe_holders(const EmptyPool& pool, Shortage shortage, Finding& finding
   finding.remedy = fmt::format(
       "Bound the time spent{} while an object is borrowed, or return it before that. A larger pool would fill up too.",
       in_site(holder));
-  if (shortage == Shortage::kept) finding.explanation += " The same threads have kept its objects throughout.";
+  if (shortage == Shortage::kept) finding.explanation += fmt::format(" The same {}s have kept its objects throughout.", noun_for(holder));
 }
 
 void report_exhaustion(const EmptyPool& pool, Exhaustion exhaustion, const Moment& moment, Findings& findings) {

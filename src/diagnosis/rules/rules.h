@@ -33,4 +33,13 @@ void check_metaspace_gc(const Facts& facts, Findings& findings);
 void check_out_of_memory(const Facts& facts, Findings& findings);
 void check_slow_safepoint(const Facts& facts, Findings& findings);
 
+void check_go_crash(const Facts& facts, Findings& findings);
+void check_go_deadlock(const Moment& moment, Findings& findings);
+void check_go_gc_thrash(const Facts& facts, Findings& findings);
+void check_go_memory_leak(const Facts& facts, Findings& findings);
+void check_goroutine_leak(const Facts& facts, Findings& findings);
+void check_idle_os_threads(const Facts& facts, Findings& findings);
+void check_locked_thread_leak(const Facts& facts, Findings& findings);
+void check_thread_explosion(const Facts& facts, Findings& findings);
+
 }  // namespace culprit

@@ -26,7 +26,19 @@ Expects expectation_by_name(const Sighting& thread, const Facts& facts) {
   return expects;
 }
 
+// A Go handler may be a tunnel or a stream that lasts for days, so being a request says little.
+Expects expectation_of_goroutine(const Sighting& goroutine, const Facts& facts) {
+  if (goroutine.activity->is_outside_go()) return goroutine.has(Mark::request) ? Expects::an_answer : Expects::nothing;
+  if (goroutine.doing() == Doing::reading_file || goroutine.doing() == Doing::awaiting_process || !goroutine.activity->caller) return Expects::nothing;
+  const Expects by_name = expectation_by_name(goroutine, facts);
+  if (goroutine.has(Mark::streaming)) return std::min(by_name, Expects::unknown);
+  if (goroutine.doing() != Doing::reading || goroutine.has(Mark::connection)) return Expects::an_answer;
+  if (!goroutine.has(Mark::client_call)) return by_name;
+  return by_name == Expects::nothing ? Expects::unknown : Expects::an_answer;
+}
+
 Expects expectation_of(const Sighting& thread, const Facts& facts) {
+  if (thread.goroutine != nullptr) return expectation_of_goroutine(thread, facts);
   if (thread.has(Mark::request)) return Expects::an_answer;
   if (thread.doing() == Doing::reading_file) return Expects::nothing;
   if (thread.doing() == Doing::awaiting_process) return Expects::unknown;
@@ -60,7 +72,7 @@ HashSet<const Frame*> sites_left(const Moment& moment) {
   HashSet<const Frame*> sites;
   if (moment.now.position == 0) return sites;
   for (const Sighting* before : moment.series.snapshots[moment.now.position - 1].threads) {
-    if (before->activity->is_io() && (before->next == nullptr || before->next->stall().dumps == 1))
+    if (before->activity->is_io() && (before->goroutine == nullptr || before->thread->id) && (before->next == nullptr || before->next->stall().dumps == 1))
       sites.insert(before->site());
   }
   return sites;
@@ -85,7 +97,10 @@ std::optional<Judgement> judge_blockage(const Blockage& blockage, Expects expect
   if (expects == Expects::nothing && (blockage.victims.size() < 2)) return std::nullopt;
   constexpr double beyond_any_slow_call = 30;
   const bool may_be_slow = blockage.others_return && !(stall.is_proven && stall.seconds >= beyond_any_slow_call);
-  const bool has_impact = blockage.stuck.size() > 1 || !blockage.victims.empty() || stall.lasts(2 * stall_seconds);
+  // Among thousands of goroutines, one or two are always waiting for a peer that has gone.
+  const bool is_go = blockage.stuck.front()->goroutine != nullptr;
+  const bool has_impact = blockage.stuck.size() > (is_go ? 2 : 1) || !blockage.victims.empty() ||
+                          (is_go ? blockage.stuck.front()->has(Mark::client_call) && stall.seconds >= 5 * seconds_per_minute : stall.lasts(2 * stall_seconds));
   // An unknown reader stays a remark, unless another finding turns out to depend on it.
   if (may_be_slow || !has_impact || expects != Expects::an_answer) return Judgement{Severity::info, Confidence::low};
   const bool is_outage = fill_their_pool(blockage.stuck) || fill_their_pool(blockage.victims);
@@ -95,6 +110,12 @@ std::optional<Judgement> judge_blockage(const Blockage& blockage, Expects expect
 }
 
 std::string io_remedy(const Sighting& thread) {
+  if (thread.goroutine != nullptr && thread.activity->is_network_io()) {
+    const bool has_advice = thread.activity->library != nullptr && !thread.activity->library->advice.empty() && thread.has(Mark::client_call);
+    const std::string check = fmt::format("Check the peer, and give the call{} a deadline", in_site(thread));
+    return has_advice ? with_library_advice(check + ".", thread) : check + (thread.doing() == Doing::connecting ? " (`net.Dialer.Timeout`)." : " (`SetDeadline`).");
+  }
+  if (thread.doing() == Doing::in_c_call) return "Find what the C function waits for, and give it a timeout of its own; a context cannot cancel it.";
   if (thread.doing() == Doing::awaiting_process)
     return "Read or redirect the child's output and errors, or it blocks once the pipe is full; and use `waitFor` with "
            "a timeout.";
@@ -143,6 +164,12 @@ Finding& add_io_finding(const Sightings& threads, Judgement judgement, const Mom
   return finding;
 }
 
+std::string go_stall_proof(const Sighting& goroutine, const Stall& stall) {
+  if (goroutine.waited_minutes() > 0) return "The runtime says that they have not run since.";
+  return fmt::format("The stacks and their arguments are the same in {}{}.", counted(stall.dumps, "dump"),
+                     stall.is_proven ? ", so these are the same calls" : ", but quick repeated calls could look alike");
+}
+
 void report_blockage(const Blockage& blockage, Judgement judgement, const Moment& moment, Findings& findings) {
   const Sighting& thread = typical(blockage.stuck);
   const Stall stall = common_stall(blockage.stuck);
@@ -150,8 +177,7 @@ void report_blockage(const Blockage& blockage, Judgement judgement, const Moment
   Finding& finding = add_io_finding(blockage.stuck, judgement, moment, findings);
   finding.title = fmt::format("{} {} been {}{} {}", census(blockage.stuck), agree(count, "has", "have"),
                               describe(thread.doing()), in_site(thread), for_how_long(stall));
-  finding.explanation = stall.is_proven
-                            ? fmt::format("{} used no CPU through {}, so this is one call that has not returned.",
+  finding.explanation = thread.goroutine != nullptr ? go_stall_proof(thread, stall) : stall.is_proven ? fmt::format("{} used no CPU through {}, so this is one call that has not returned.",
                                           agree(count, "It has", "Each has"), counted(stall.dumps, "dump"))
                             : fmt::format(
                                   "The stack and its locks are the same in {}. They hold no CPU times, so quick "
@@ -193,7 +219,7 @@ void check_stuck_io(const Moment& moment, Findings& findings) {
   const HashSet<const Frame*> left = sites_left(moment);
   for (const Sightings& callers :
        group_by(in_io, [](const Sighting& thread) { return std::pair(thread.site(), thread.doing()); })) {
-    if (!moment.can_show_stall()) report_full_pool(callers, moment, findings);
+    if (!moment.can_show_stall() && callers.front()->goroutine == nullptr) report_full_pool(callers, moment, findings);
     const Blockage blockage = examine_calls(callers, moment.now, left.contains(callers.front()->site()));
     if (blockage.stuck.empty()) continue;
     const auto judgement = judge_blockage(blockage, expectation_of(typical(blockage.stuck), moment.facts));

@@ -9,18 +9,18 @@
 namespace culprit {
 namespace {
 
-enum class LargeArray : uint8_t { other, pid, task, state, cpu_percent, cpu_time, start, age, command };
+enum class TaskColumn : uint8_t { other, pid, task, state, cpu_percent, cpu_time, start, age, command };
 
-LargeArray column_titled(std::string_view title, bool is_top) {
-  if (title == "PID") return is_top ? LargeArray::task : LargeArray::pid;
-  if (is_one_of(title, {"LWP", "SPID", "TID"})) return LargeArray::task;
-  if (is_one_of(title, {"S", "STAT"})) return LargeArray::state;
+TaskColumn column_titled(std::string_view title, bool is_top) {
+  if (title == "PID") return is_top ? TaskColumn::task : TaskColumn::pid;
+  if (is_one_of(title, {"LWP", "SPID", "TID"})) return TaskColumn::task;
+  if (is_one_of(title, {"S", "STAT"})) return TaskColumn::state;
   // `ps` averages %CPU over the thread's life, and counts TIME in whole seconds.
-  if (title == "%CPU" && is_top) return LargeArray::cpu_percent;
-  if (title == "TIME+" || title == "TIME") return LargeArray::cpu_time;
-  if (title == "STIME") return LargeArray::start;
-  if (title == "ELAPSED") return LargeArray::age;
-  return is_one_of(title, {"COMMAND", "CMD"}) ? LargeArray::command : LargeArray::other;
+  if (title == "%CPU" && is_top) return TaskColumn::cpu_percent;
+  if (title == "TIME+" || title == "TIME") return TaskColumn::cpu_time;
+  if (title == "STIME") return TaskColumn::start;
+  if (title == "ELAPSED") return TaskColumn::age;
+  return is_one_of(title, {"COMMAND", "CMD"}) ? TaskColumn::command : TaskColumn::other;
 }
 
 // The figure before a label in top's summary: `88.0 us, 12.0 sy` or `88.0%us`.
@@ -101,7 +101,7 @@ class TaskTableReader : public LineFormat {
     if (!columns_.empty() || is_ps) finish();
     for (const std::string_view title : titles) {
       // A column whose values hold spaces hides where the later ones start.
-      if (title == "STARTED" || (!columns_.empty() && columns_.back() == LargeArray::command)) break;
+      if (title == "STARTED" || (!columns_.empty() && columns_.back() == TaskColumn::command)) break;
       columns_.push_back(column_titled(title, is_top));
     }
     is_top_ = is_top;
@@ -113,11 +113,11 @@ class TaskTableReader : public LineFormat {
     Task task{.line = line.number};
     std::optional<uint32_t> pid = is_top_ ? any_process : unknown_process;
     std::string_view start;
-    for (const LargeArray column : columns_) {
-      const std::string_view cell = column == LargeArray::command ? trim(text) : take_word(text);
+    for (const TaskColumn column : columns_) {
+      const std::string_view cell = column == TaskColumn::command ? trim(text) : take_word(text);
       if (cell.empty()) return false;
-      if (column == LargeArray::pid) pid = whole_integer<uint32_t>(cell);
-      if (column == LargeArray::start) start = cell;
+      if (column == TaskColumn::pid) pid = whole_integer<uint32_t>(cell);
+      if (column == TaskColumn::start) start = cell;
       read_cell(column, cell, task);
     }
     if (!pid || task.id == 0 || (is_top_ && !task.cpu_share && !task.cpu_seconds)) return false;
@@ -128,14 +128,14 @@ class TaskTableReader : public LineFormat {
     return true;
   }
 
-  void read_cell(LargeArray column, std::string_view cell, Task& task) const {
-    if (column == LargeArray::task) task.id = whole_integer<uint32_t>(cell).value_or(0);
-    if (column == LargeArray::state) task.is_runnable = cell.starts_with('R');
-    if (column == LargeArray::cpu_time) task.cpu_seconds = parse_time_span(cell);
-    if (const auto percent = column == LargeArray::cpu_percent ? leading_decimal(cell) : std::nullopt)
+  void read_cell(TaskColumn column, std::string_view cell, Task& task) const {
+    if (column == TaskColumn::task) task.id = whole_integer<uint32_t>(cell).value_or(0);
+    if (column == TaskColumn::state) task.is_runnable = cell.starts_with('R');
+    if (column == TaskColumn::cpu_time) task.cpu_seconds = parse_time_span(cell);
+    if (const auto percent = column == TaskColumn::cpu_percent ? leading_decimal(cell) : std::nullopt)
       task.cpu_share = *percent / 100;
-    if (const auto age = column == LargeArray::age ? parse_time_span(cell) : std::nullopt) task.start_seconds = -*age;
-    if (column != LargeArray::command) return;
+    if (const auto age = column == TaskColumn::age ? parse_time_span(cell) : std::nullopt) task.start_seconds = -*age;
+    if (column != TaskColumn::command) return;
     constexpr size_t longest_task_name = 15;
     const bool is_command_line = cell.size() > longest_task_name || contains(cell, " -");
     task.name =
@@ -146,7 +146,7 @@ class TaskTableReader : public LineFormat {
   static constexpr uint32_t unknown_process = UINT32_MAX;
 
   const ReadContext& context_;
-  std::vector<LargeArray> columns_;
+  std::vector<TaskColumn> columns_;
   bool is_top_ = false;
   Groups<uint32_t, ListedProcess> processes_;
 };

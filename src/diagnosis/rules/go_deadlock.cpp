@@ -1,0 +1,219 @@
+#include <fmt/core.h>
+
+#include "analysis/go/go_wait_edges.h"
+#include "base/wording.h"
+#include "diagnosis/commands.h"
+#include "diagnosis/cycles.h"
+#include "diagnosis/phrases.h"
+#include "diagnosis/rules/rules.h"
+
+namespace culprit {
+namespace {
+
+constexpr size_t most_goroutines_shown = 4;
+
+bool stands_still(const Sighting& goroutine) { return goroutine.stall().lasts(1); }
+
+// Every edge is inferred, so a cycle counts once it has lasted, or if much is already queued behind it.
+Judgement judge_go_cycle(const CycleGroup& group, const Moment& moment) {
+  const Sightings& members = group.cycle->threads;
+  const bool is_well_founded = std::ranges::all_of(members, [&](const Sighting* member) {
+    const Because because = moment.now.waits.edge_of(*member).because;
+    return because == Because::is_past_lock || because == Because::waits_to_write || because == Because::runs_task;
+  });
+  if (those(members, stands_still).size() == members.size())
+    return {Severity::critical, is_well_founded || moment.now.dump->has_stalled ? Confidence::high : Confidence::medium};
+  constexpr size_t long_queue = 10;
+  if (group.behind.size() < long_queue) return {};
+  return {Severity::warning, is_well_founded ? Confidence::medium : Confidence::low};
+}
+
+std::string describe_go_wait(const Sighting& goroutine, const WaitEdge& edge) {
+  const std::string holder = edge.holder == &goroutine ? "itself" : name_of(*edge.holder);
+  if (goroutine.doing() != Doing::locking)
+    return fmt::format("{} is {}, most likely for {}", name_of(goroutine), describe(goroutine.doing()), holder);
+  if (edge.because == Because::waits_to_write) return fmt::format("{} must let the writer, {}, go first", name_of(goroutine), holder);
+  if (goroutine.goroutine->wait == GoWait::write_lock)
+    return fmt::format("{} waits for the readers to leave, most likely {}", name_of(goroutine), holder);
+  return fmt::format("{} wants {}, most likely held by {}", name_of(goroutine), awaited_lock_phrase(goroutine), holder);
+}
+
+const Frame* frame_that_locked(const Sighting& holder, const WaitCycle& cycle) {
+  for (const Sighting* waiter : cycle.threads) {
+    const WaitEdge& edge = waiter->snapshot->waits.edge_of(*waiter);
+    if (edge.holder == &holder && edge.locking_depth) return holder.frame(*edge.locking_depth);
+  }
+  return holder.site();
+}
+
+void explain_go_cycle(const WaitCycle& cycle, Finding& finding) {
+  const Sighting& first = *cycle.threads.front();
+  const auto member_with = [&](auto is_wanted) {
+    const auto found = std::ranges::find_if(cycle.threads, is_wanted);
+    return found != cycle.threads.end() ? *found : nullptr;
+  };
+  const Sighting* reader = member_with([](const Sighting* member) { return member->goroutine->wait == GoWait::read_lock; });
+  const Sighting* writer = member_with([](const Sighting* member) { return member->goroutine->wait == GoWait::write_lock; });
+  const Sighting* unlocked = member_with([](const Sighting* member) { return member->doing() != Doing::locking; });
+  if (cycle.threads.size() == 1) {
+    finding.title = fmt::format("{} asks for {} that its caller {} most likely holds already", method_of(first.site()),
+                                awaited_lock_phrase(first), method_of(frame_that_locked(first, cycle)));
+    finding.remedy = "Go's locks cannot be taken twice, nor a read lock upgraded: call a helper that does not lock. If the caller does not hold it, some path returned without `Unlock`.";
+  } else if (cycle.threads.size() == 2 && reader != nullptr && writer != nullptr) {
+    finding.title = fmt::format("{} takes a read lock that {} holds already, while {} waits for the write lock", method_of(reader->site()),
+                                method_of(frame_that_locked(*reader, cycle)), method_of(writer->site()));
+    finding.remedy = fmt::format("A waiting writer keeps new readers out, so `RLock` must not nest. Give {} a variant that does not lock.", method_of(reader->site()));
+  } else if (unlocked != nullptr) {
+    const Sighting& awaited = *unlocked->snapshot->waits.edge_of(*unlocked).holder;
+    finding.title = fmt::format("{} holds a lock while {}, and {} needs that lock to go on", method_of(unlocked->site()), describe(unlocked->doing()), method_of(awaited.site()));
+    finding.remedy = fmt::format("Release the lock before the wait{}.", in_site(*unlocked));
+  } else {
+    std::vector<std::string> sites;
+    for (const Sighting* member : cycle.threads) {
+      if (std::ranges::count(sites, method_of(member->site())) == 0) sites.push_back(method_of(member->site()));
+    }
+    finding.title = fmt::format("{} each hold a lock that another needs, in {}", counted(cycle.threads.size(), "goroutine"), listed(sites));
+    finding.remedy = sites.size() == 1 ? "Order the locks by a fixed key, such as an id, before taking either."
+                                       : "Take these locks in the same order on every path, or release the first before taking the second.";
+  }
+  finding.remedy += " Restart to recover.";
+}
+
+void report_go_cycle(const CycleGroup& group, const Moment& moment, Findings& findings) {
+  const WaitCycle& cycle = *group.cycle;
+  Finding& finding = findings.emplace_back(start_cycle_finding(group, judge_go_cycle(group, moment), moment));
+  explain_go_cycle(cycle, finding);
+  finding.explanation += "Go records no owners of locks, so they are inferred from the stacks.";
+  for (const Sighting* member : std::span(cycle.threads).first(std::min(cycle.threads.size(), most_goroutines_shown))) {
+    const WaitEdge& edge = moment.now.waits.edge_of(*member);
+    finding.cite(*member, member->activity->site(), describe_go_wait(*member, edge));
+    finding.blame(member->site());
+    if (edge.locking_depth && edge.locking_depth > edge.holder->activity->site()) {
+      finding.cite(*edge.holder, *edge.locking_depth, fmt::format("{} came through here with the lock", name_of(*edge.holder)));
+      finding.blame(edge.holder->frame(*edge.locking_depth));
+    }
+  }
+}
+
+Finding& add_standstill(const std::vector<Sightings>& groups, Judgement judgement, Findings& findings) {
+  Finding& finding = findings.emplace_back();
+  finding.judgement = judgement;
+  finding.subject = groups.front().front()->site()->text();
+  for (const Sightings& group : std::span(groups).first(std::min(groups.size(), most_goroutines_shown))) {
+    const Sighting& member = *group.front();
+    finding.cite(member, member.activity->site(), fmt::format("{} {} {}", who(group), agree(group.size(), "is", "are"), describe(member.doing())));
+    finding.blame(member.site());
+    finding.account_for(group);
+  }
+  return finding;
+}
+
+bool can_wake_by_itself(const Sighting& goroutine) {
+  return goroutine.doing() == Doing::running || goroutine.doing() == Doing::sleeping || goroutine.activity->is_io();
+}
+
+// The runtime has found that nothing can run, or a test has timed out with nothing of its own running.
+bool report_all_blocked(const Moment& moment, Findings& findings) {
+  const GoCrash* crash = moment.facts.process().go_crash;
+  if (crash == nullptr || !moment.now.dump->has_stalled) return false;
+  const bool is_test = crash->ending == GoEnding::test_timeout;
+  const Sightings blocked = those(moment.now.threads, [](const Sighting& goroutine) {
+    return goroutine.activity->caller && goroutine.doing() != Doing::idle;
+  });
+  if (blocked.empty() || (is_test && !those(blocked, can_wake_by_itself).empty())) return false;
+  // One that waits for a group is the last to blame, and one that waits for a lock the one before.
+  auto groups = group_by(blocked, [](const Sighting& goroutine) { return goroutine.site(); });
+  std::ranges::stable_sort(groups, {}, [](const Sightings& group) {
+    return std::pair(group.front()->doing() == Doing::awaiting_group, group.front()->activity->is_at_rest());
+  });
+  Finding& finding = add_standstill(groups, {Severity::critical, is_test ? Confidence::medium : Confidence::high}, findings);
+  const Sighting& first = *groups.front().front();
+  finding.title = fmt::format("every goroutine is blocked: {} is {}", method_of(first.site()), describe(first.doing()));
+  if (groups.size() > 1) finding.title += fmt::format(", and {} is {}", method_of(groups[1].front()->site()), describe(groups[1].front()->doing()));
+  finding.explanation = is_test ? "The test timed out with none of its goroutines running, sleeping or in I/O." : "The runtime found none that could ever run again, and ended the process.";
+  finding.cite(crash->quote, "it ended here");
+  finding.remedy = first.doing() == Doing::awaiting_group ? "Some path ends without `Done`. Call it with `defer`, once for each `Add`."
+                   : first.doing() == Doing::locking      ? "Some path keeps the lock, or takes it twice. Unlock with `defer`."
+                                                          : "Give each send a receiver, and close a channel that is ranged over when its last value is sent.";
+  return true;
+}
+
+// An object's loops are each stuck in a send, to each other or to themselves, and nothing of it is left to receive.
+void report_stuck_senders(const Moment& moment, Findings& findings) {
+  const Sightings senders = those(moment.now.threads, [&](const Sighting& goroutine) {
+    return goroutine.doing() == Doing::sending && goroutine.activity->application && goroutine.stall().lasts(stall_seconds) &&
+           !moment.now.waits.ends_in_cycle(goroutine);
+  });
+  for (const Sightings& nearby : group_by(senders, [](const Sighting& goroutine) { return goroutine.site()->go_package(); })) {
+    std::vector<Sightings> loops;
+    Sightings callers;
+    for (Sightings& family : group_by(nearby, [](const Sighting& goroutine) { return goroutine.family; })) {
+      const bool is_loop = !family.front()->has(Mark::request) && family.size() <= most_goroutines_shown &&
+                           *find_in(moment.now.family_sizes, family.front()->family) == family.size();
+      is_loop ? loops.push_back(std::move(family)) : void(callers.insert(callers.end(), family.begin(), family.end()));
+    }
+    // A generator that nobody asks for its next value is stuck in a send too, by design.
+    if (loops.empty() || callers.size() < 3) continue;
+    const auto is_of_loops = [&](const Sighting& goroutine) {
+      return goroutine.site() != nullptr && std::ranges::any_of(loops, [&](const Sightings& loop) {
+               return goroutine.site()->class_name() == loop.front()->site()->class_name();
+             });
+    };
+    const auto could_receive = [&](const Sighting& goroutine) {
+      return goroutine.activity->application && can_wake_by_itself(goroutine) && goroutine.site()->go_package() == nearby.front()->site()->go_package() && is_of_loops(goroutine);
+    };
+    if (those(callers, is_of_loops).empty() || !those(moment.now.threads, could_receive).empty()) continue;
+    Finding& finding = add_standstill(loops, {Severity::critical, Confidence::medium}, findings);
+    const Sighting& first = *loops.front().front();
+    finding.title = loops.size() == 1 ? fmt::format("{} is stuck sending on a channel, so it receives nothing", method_of(first.site()))
+                                      : fmt::format("{} and {} are each stuck sending on a channel, most likely to each other", method_of(first.site()), method_of(loops[1].front()->site()));
+    finding.explanation = fmt::format("Nothing has moved {}. A dump does not show who reads a channel, so this is inferred.", for_how_long(first.stall()));
+    finding.cite(typical(callers), typical(callers).activity->site(), "the others wait here");
+    finding.effects.push_back(fmt::format("{} are queued behind", who(callers)));
+    finding.remedy = "A loop must not block in a send to itself, or to one that sends to it. Send in a `select` that also receives. Restart to recover.";
+    finding.account_for(callers);
+  }
+}
+
+// Nothing that the waiter or its type has started is alive, so nothing is left to call `Done`.
+void report_abandoned_groups(const Moment& moment, Findings& findings) {
+  const Sightings waiters = those(moment.now.threads, [](const Sighting& goroutine) {
+    return goroutine.doing() == Doing::awaiting_group && goroutine.activity->application && goroutine.thread->id > 1U &&
+           goroutine.stall().lasts(stall_seconds);
+  });
+  if (waiters.empty()) return;
+  HashSet<uint64_t> parents;
+  HashSet<const Frame*> statements;
+  for (const Sighting* goroutine : moment.now.threads) {
+    if (goroutine->has(Mark::inbound) || goroutine->doing() == Doing::awaiting_group || goroutine->goroutine->created_by == nullptr) continue;
+    parents.insert(goroutine->goroutine->parent_id);
+    statements.insert(goroutine->goroutine->created_by);
+  }
+  for (const Sightings& group : group_by(waiters, [](const Sighting& goroutine) { return goroutine.site(); })) {
+    const Sighting& waiter = *group.front();
+    const Frame* asking = asking_frame(waiter);
+    const auto could_be_awaited = [&](const Frame* statement) {
+      const Frame* own = waiter.goroutine->created_by;
+      return waiter.depth_of(statement->function) || (own != nullptr && own->function == statement->function) ||
+             (asking->class_name().ends_with(')') && statement->class_name() == asking->class_name());
+    };
+    const auto has_children = [&](const Sighting* member) { return parents.contains(member->thread->id.value_or(0)); };
+    if (std::ranges::any_of(group, has_children) || std::ranges::any_of(statements, could_be_awaited)) continue;
+    const bool matters = waiter.has(Mark::request) || waiter.goroutine->is_leaked || group.size() > 1 || !moment.now.waits.behind(waiter).empty();
+    Finding& finding = add_standstill({group}, matters ? Judgement{Severity::warning, Confidence::medium} : Judgement{}, findings);
+    finding.title = fmt::format("{} {}{} for a `WaitGroup` that no goroutine is left to finish", who(group), agree(group.size(), "waits", "wait"), in_site(waiter));
+    finding.explanation = fmt::format("Nothing has moved {}, and none of the goroutines that this code starts is alive.", for_how_long(waiter.stall()));
+    finding.remedy = "Some path ends without `Done`. Call it with `defer`, once for each `Add`.";
+  }
+}
+
+}  // namespace
+
+void check_go_deadlock(const Moment& moment, Findings& findings) {
+  for (const CycleGroup& group : group_cycles(moment.now, false)) report_go_cycle(group, moment, findings);
+  if (std::ranges::none_of(findings, &Finding::is_alarm) && report_all_blocked(moment, findings)) return;
+  report_stuck_senders(moment, findings);
+  report_abandoned_groups(moment, findings);
+}
+
+}  // namespace culprit

@@ -1,0 +1,259 @@
+#include "formats/go/traceback.h"
+
+#include <fmt/core.h>
+
+#include "base/scan.h"
+#include "base/wording.h"
+#include "formats/go/crash_text.h"
+#include "formats/go/stack_tree.h"
+
+namespace culprit {
+namespace {
+
+// The address of the lock, from one of its methods or else from the semaphore inside it.
+std::optional<LockId> lock_among(std::span<const Receiver> receivers, GoWait wait) {
+  std::optional<LockId> by_semaphore;
+  for (const Receiver& receiver : receivers) {
+    const std::string_view function = receiver.frame->function.view();
+    if (contains(function, "Mutex).")) return LockId{receiver.address};
+    if (!contains(function, "emacquire")) break;
+    const uint64_t offset = wait == GoWait::mutex ? 4 : wait == GoWait::write_lock ? 8 : 12;
+    by_semaphore = LockId{receiver.address - offset};
+  }
+  return by_semaphore;
+}
+
+class TracebackReader : public LineFormat {
+ public:
+  explicit TracebackReader(const ReadContext& context) : context_(context), tree_(context), crash_(context) {}
+
+  bool claim(const Line& line) override {
+    if (at_ != nullptr && claim_expected(line)) return true;
+    if (line.text.empty()) return has_dump_;
+    const bool is_claimed = claim_other(line);
+    if (!is_claimed && has_dump_) pass_over(line);
+    return is_claimed;
+  }
+
+  [[nodiscard]] std::optional<size_t> find_start(std::string_view text) const override {
+    const auto start = text.ends_with("]:") ? position_of(text, "goroutine ") : std::nullopt;
+    return start && parse_goroutine_header(text.substr(*start)) ? start : std::nullopt;
+  }
+
+  void finish() override {
+    end_dump(true);
+    crash_.settle(std::nullopt);
+  }
+
+ private:
+  // The frame that came here last time.
+  bool claim_expected(const Line& line) {
+    const std::string_view text = line.text;
+    if (expected_ != nullptr) {
+      const size_t size = expected_->location.size();
+      if (!text.starts_with(expected_->location) || (text.size() > size && text[size] != ' ') ||
+          expected_->line_offset != line.number - header_line_)
+        return false;
+      enter(*std::exchange(expected_, nullptr));
+      return true;
+    }
+    GoStackTree::Node* next = at_->last_child;
+    if (next == nullptr || !text.starts_with(next->call) || !text.ends_with(')')) return false;
+    expected_ = next;
+    call_.clear();
+    note_arguments(text.substr(next->call.size()), next->step->takes_pointer);
+    return true;
+  }
+
+  bool claim_other(const Line& line) {
+    std::string_view text = line.text;
+    if (const auto header = parse_goroutine_header(text)) {
+      begin_goroutine(*header, line.number);
+      return true;
+    }
+    if (crash_.claim(line)) return true;
+    if (text == "runtime stack:" || (has_dump_ && text.starts_with("[originating from goroutine "))) {
+      end_goroutine();
+      is_skipping_ = true;
+      return true;
+    }
+    if (!has_dump_ && !is_skipping_) return false;
+    if (expected_ != nullptr || !call_.empty()) {
+      if (const auto location = parse_go_location(text)) return add_location(*location, line);
+    }
+    if (take(text, "created by ")) {
+      hold_call(before(text, " in goroutine "), true);
+      parent_id_ = leading_integer(after(text, " in goroutine ")).value_or(0);
+    } else if (const auto open = find_go_arguments(text)) {
+      if (lost_header_line_) begin_goroutine({}, *lost_header_line_);
+      hold_call(text.substr(0, *open + 1), false);
+      note_arguments(text.substr(*open + 1), true);
+    } else if (text == "-----") {
+      // With GOTRACEBACK=crash, each thread goes on to print the goroutine that it runs.
+      is_repeating_ = dump_.ends_process;
+    } else {
+      return text.starts_with("...") && contains(text, " frames elided");
+    }
+    return true;
+  }
+
+  // Go writes a line in pieces, so another writer can cut into a header.
+  void pass_over(const Line& line) {
+    has_passed_over_ = true;
+    if (line.text.starts_with("goroutine ") && !contains_any(line.text, {"stack unavailable", "profile: total"})) {
+      lost_header_line_ = line.number;
+    } else if (lost_header_line_ && line.number > *lost_header_line_ + 3) {
+      lost_header_line_.reset();
+    }
+    ends_mid_line_ = !line.is_terminated && (at_ != nullptr || lost_header_line_);
+  }
+
+  void hold_call(std::string_view call, bool is_creator) {
+    expected_ = nullptr;
+    call_ = call;
+    is_creator_ = is_creator;
+  }
+
+  void note_arguments(std::string_view arguments, bool may_take_pointer) {
+    goroutine_.arguments_hash = goroutine_.arguments_hash * 31 + static_cast<uint32_t>(TextHash()(arguments));
+    pointer_ = may_take_pointer ? first_pointer_in(arguments).value_or(0) : 0;
+  }
+
+  bool add_location(const GoLocation& location, const Line& line) {
+    const bool is_creator = expected_ == nullptr && is_creator_;
+    if (at_ != nullptr) {
+      const GoStackTree::Step& step = tree_.step(expected_ != nullptr ? expected_->call : call_, location);
+      if (is_creator) {
+        goroutine_.created_by = step.frame;
+        goroutine_.created_line = line.number;
+        goroutine_.parent_id = parent_id_;
+        end_goroutine();
+      } else {
+        enter(tree_.child(*at_, step, line.number - header_line_));
+      }
+    }
+    hold_call("", false);
+    return true;
+  }
+
+  void enter(GoStackTree::Node& node) {
+    at_ = &node;
+    if (pointer_ == 0 || !node.step->takes_pointer || goroutine_.receivers == UINT16_MAX) return;
+    dump_.receivers.push_back({node.step->frame, pointer_});
+    ++goroutine_.receivers;
+  }
+
+  [[nodiscard]] bool opens_next_dump(const GoroutineHeader& header, uint32_t line) const {
+    if (!has_dump_ || (crash_.is_announced(line) && !is_repeating_)) return true;
+    if (is_repeating_ && (header.id == 0U || crash_.is_announced(line) || !has_passed_over_)) return false;
+    if (header.id && ids_.contains(*header.id)) return true;
+    // A crash does not stop the world, so other goroutines can be running too.
+    return header.wait == GoWait::running && (!dump_.ends_process || (has_passed_over_ && dump_.threads.size() == 1));
+  }
+
+  void begin_goroutine(const GoroutineHeader& header, uint32_t line) {
+    end_goroutine();
+    if (opens_next_dump(header, line)) {
+      end_dump(false);
+      dump_ = {.origin = context_.origin, .line = line, .runtime = {.is_go = true}};
+      dump_.ends_process = crash_.is_announced(line);
+      dump_.has_stalled = dump_.ends_process && crash_.is_of_standstill();
+      has_dump_ = true;
+    }
+    crash_.settle(dump_.line == line && dump_.ends_process ? std::optional(line) : std::nullopt);
+    lost_header_line_.reset();
+    has_passed_over_ = ends_mid_line_ = false;
+    is_skipping_ = header.id && (*header.id == 0 || !ids_.insert(*header.id).second);
+    if (is_skipping_) return;
+    at_ = &tree_.root();
+    header_line_ = line;
+    id_ = header.id;
+    goroutine_ = {.labels = header.labels.empty() ? Symbol() : labels_of(header.labels),
+                  .waited_minutes = header.minutes,
+                  .first_receiver = static_cast<uint32_t>(dump_.receivers.size()),
+                  .wait = header.wait,
+                  .is_locked_to_thread = header.is_locked,
+                  .is_leaked = header.is_leaked};
+  }
+
+  Symbol labels_of(std::string_view text) {
+    if (text != last_labels_.first) last_labels_ = {std::string(text), intern_quoted_labels(text, context_)};
+    return last_labels_.second;
+  }
+
+  void end_goroutine() {
+    hold_call("", false);
+    if (at_ == nullptr) return;
+    const GoStack& stack = tree_.stack_ending_at(*std::exchange(at_, nullptr), goroutine_.created_by);
+    // A writer that waits for another writer waits for a plain mutex, whatever its header says.
+    if (goroutine_.wait == GoWait::unknown || (goroutine_.wait == GoWait::write_lock && stack.wait == GoWait::mutex))
+      goroutine_.wait = stack.wait;
+    Thread& thread = dump_.threads.emplace_back();
+    thread.line = header_line_;
+    thread.id = id_;
+    describe_goroutine(stack, goroutine_.wait, thread);
+    if (thread.wait) thread.wait->lock = lock_among(dump_.receivers_of(goroutine_), goroutine_.wait);
+    dump_.goroutines.push_back(goroutine_);
+  }
+
+  // Every goroutine ends with its creator, except the first and those that C code starts.
+  [[nodiscard]] bool lacks_its_end() const {
+    if (ends_mid_line_ || expected_ != nullptr || !call_.empty()) return !is_skipping_;
+    if (at_ == nullptr || (has_passed_over_ && dump_.threads.empty())) return false;
+    return at_->step == nullptr || (id_ != 1U && !goroutine_.is_locked_to_thread);
+  }
+
+  void end_dump(bool is_last) {
+    const bool is_cut = has_dump_ && is_last && lacks_its_end();
+    end_goroutine();
+    ids_.clear();
+    is_repeating_ = false;
+    if (!std::exchange(has_dump_, false) || dump_.threads.empty()) return;
+    const bool is_alone = dump_.threads.size() == 1 && dump_.goroutines.front().wait == GoWait::running;
+    dump_.traits = is_alone ? lone_goroutine_traits : goroutine_traits;
+    dump_.is_whole = !is_cut;
+    if (is_cut) {
+      context_.add_problem(
+          EvidenceKind::thread_dump,
+          fmt::format("the dump at line {} is cut short, so its count of {} is a lower bound{}", dump_.line,
+                      counted(dump_.threads.size(), "goroutine"),
+                      dump_.ends_process || is_alone ? "" : "; pprof cuts `debug=2` at 64 MiB, but not `debug=1`"));
+    }
+    context_.file.dumps.push_back(std::move(dump_));
+  }
+
+  const ReadContext& context_;
+  GoStackTree tree_;
+  GoCrashText crash_;
+
+  ThreadDump dump_;
+  bool has_dump_ = false;
+  HashSet<uint64_t> ids_;
+  bool is_repeating_ = false;
+  bool is_skipping_ = false;      // a stack that is no goroutine of the dump
+  bool has_passed_over_ = false;  // some other line since the last header
+  bool ends_mid_line_ = false;
+  std::optional<uint32_t> lost_header_line_;
+
+  // The goroutine that is open, if `at_` is set:
+  GoStackTree::Node* at_ = nullptr;
+  Goroutine goroutine_;
+  std::optional<uint64_t> id_;
+  uint32_t header_line_ = 0;
+  std::pair<std::string, Symbol> last_labels_;
+
+  // The call whose location comes next: the expected one, or else its text.
+  GoStackTree::Node* expected_ = nullptr;
+  std::string call_;
+  bool is_creator_ = false;
+  uint64_t pointer_ = 0;
+  uint64_t parent_id_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<LineFormat> make_traceback_reader(const ReadContext& context) {
+  return std::make_unique<TracebackReader>(context);
+}
+
+}  // namespace culprit
