@@ -5,40 +5,21 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from .model import HEAP_DUMP, Evidence, RunError, Scenario, Verdict
-from .record import COUNTERS
+from .model import Json, Playable, RunError, Verdict
 from .tools import output_of
 
-Json = dict[str, Any]
 
-
-def check(culprit: Path, folder: Path, scenario: Scenario, jdk: int) -> list[str]:
+def check(culprit: Path, folder: Path, scenario: Playable, version: int) -> list[str]:
     """What is wrong with the diagnosis of this recording; empty if nothing is."""
     if not folder.is_dir():
         raise RunError(f"no recording in {folder}")
-    given = folder / HEAP_DUMP if scenario.evidence is Evidence.LAST_HEAP else folder
-    output = output_of([culprit, given, "--format", "json"])
+    output = output_of([culprit, scenario.given(folder), "--format", "json"])
     try:
         report = json.loads(output)
-        return [*_unread(report, scenario), *_faults(report, folder, scenario.verdict_on(jdk))]
+        return [*scenario.unread(report["evidence"], folder), *_faults(report, folder, scenario.verdict_on(version))]
     except (ValueError, KeyError, TypeError) as error:
         raise RunError(f"malformed report: {error!r}") from error
-
-
-def _unread(report: Json, scenario: Scenario) -> Iterator[str]:
-    """Silence about evidence that was never read must not pass for a healthy verdict."""
-    read = {(entry["kind"], entry["status"]) for entry in report["evidence"]}
-    evidence = scenario.evidence
-    if (scenario.heap_dump or evidence is Evidence.LAST_HEAP) and ("heap-dump", "complete") not in read:
-        yield "no heap dump was read in full"
-    if evidence in (Evidence.THREADS, Evidence.MEMORY) and ("thread-dump", "complete") not in read:
-        yield "no thread dump was read in full"
-    # The program may end in the middle of a collection.
-    logged = evidence in (Evidence.MEMORY, Evidence.REMAINS)
-    if logged and read.isdisjoint({("gc-log", "complete"), ("gc-log", "partial")}):
-        yield "no GC log was read"
 
 
 def _faults(report: Json, folder: Path, verdict: Verdict | None) -> Iterator[str]:
@@ -86,11 +67,16 @@ def _chain_of(start: Json, findings: list[Json]) -> list[Json]:
 def _citation_faults(finding: Json, folder: Path) -> Iterator[str]:
     for citation in finding.get("citations") or []:
         path, line = Path(citation["path"]), citation.get("line")
-        recorded = path.parent == folder and path.is_file()
-        if recorded and path.name in (COUNTERS, HEAP_DUMP) and line is None:  # binary, so it has no lines
+        recorded = folder in path.parents and path.is_file()
+        if recorded and line is None and _is_binary(path):
             continue
         if not (recorded and isinstance(line, int) and 1 <= line <= len(path.read_bytes().splitlines())):
             yield f"{finding['rule']} cites {path}:{line}, which is not in the recording"
+
+
+def _is_binary(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b"\0" in file.read(64)
 
 
 def _causes(finding: Json) -> list[str]:

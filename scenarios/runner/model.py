@@ -1,13 +1,18 @@
-"""The vocabulary of the catalogue."""
+"""What the scenarios of every runtime have in common."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
 
+ROOT = Path(__file__).resolve().parent.parent
 NEVER = math.inf
-HEAP_DUMP = "heap.hprof"
+
+Json = dict[str, Any]
 
 
 class RunError(Exception):
@@ -18,33 +23,6 @@ class Cpu(Enum):
     LIGHT = auto()  # mostly sleeps, so several can run at once
     BUSY = auto()  # needs a core, so only one runs at a time
     STARVED = auto()  # shares one core with busy processes, and runs alone
-
-
-class Evidence(Enum):
-    THREADS = auto()  # thread dumps and what the kernel knows
-    MEMORY = auto()  # those, the GC and safepoint log, histograms and counters
-    REMAINS = auto()  # the program dies, and leaves only its logs
-    LAST_HEAP = auto()  # the program dies, and only the heap dump that its JVM wrote is diagnosed
-
-
-@dataclass(frozen=True)
-class Probe:
-    """A JDK tool's command, in which PID stands for the process, and the stem of the file for its output."""
-
-    stem: str
-    command: str
-
-
-@dataclass(frozen=True)
-class Needs:
-    """What a program needs beyond JDK 8."""
-
-    jars: tuple[str, ...] = ()
-    native: tuple[str, ...] = ()
-    min_jdk: int = 8
-    max_jdk: float = math.inf
-    why: str = ""  # the reason for these limits, shown when the scenario is skipped
-    virtual_threads: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,33 +36,45 @@ class Verdict:
     beside: str = ""  # rules that may alarm too, and may be the root
 
 
+class Playable(Protocol):
+    """A scenario, as far as choosing, scheduling and checking it go. A version is a JDK's major or Go's minor."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def verdict(self) -> Verdict | None: ...
+
+    @property
+    def cpu(self) -> Cpu: ...
+
+    @property
+    def options(self) -> set[str]:
+        """The options without which it runs only by name."""
+
+    def reason_to_skip(self, version: int) -> str | None: ...
+
+    def verdict_on(self, version: int) -> Verdict | None: ...
+
+    def given(self, recording: Path) -> Path:
+        """What culprit is to read."""
+
+    def unread(self, evidence: Sequence[Json], recording: Path) -> Iterator[str]:
+        """What the report should have read and did not. Silence about that must not pass for a healthy verdict."""
+
+
+S = TypeVar("S", bound=Playable)
+# Records into an empty folder, and returns what it measured.
+Recorder = Callable[[S, Path], Sequence[str]]
+
+
 @dataclass(frozen=True)
-class Scenario:
-    name: str
-    command: str  # the main class below the package `example`, and its arguments
-    verdict: Verdict | None = None  # None: healthy
-    needs: tuple[Needs, ...] = ()
-    flags: tuple[str, ...] = ()
-    cpu: Cpu = Cpu.LIGHT
-    backend: float | None = None  # seconds that the backend takes to answer, or NEVER
-    clients: int = 0  # connections that send request after request
-    idle_clients: int = 0  # connections that send nothing
-    evidence: Evidence = Evidence.THREADS
-    probes: tuple[Probe, ...] = ()  # taken with each thread dump
-    heap_dump: bool = False  # taken with jcmd at the end
-    remedy: bool = False  # only proves a remedy, so it runs only when asked for
+class Suite(Generic[S]):
+    """The scenarios of one runtime."""
 
-    @property
-    def main_class(self) -> str:
-        return "example." + self.command.split()[0]
-
-    @property
-    def arguments(self) -> list[str]:
-        return self.command.split()[1:]
-
-    def verdict_on(self, jdk: int) -> Verdict | None:
-        cured = self.verdict and self.verdict.healthy_from and jdk >= self.verdict.healthy_from
-        return None if cured else self.verdict
-
-    def reason_to_skip(self, jdk: int) -> str | None:
-        return next((need.why for need in self.needs if not need.min_jdk <= jdk <= need.max_jdk), None)
+    prefix: str  # with a version, the name of a folder of recordings
+    catalogue: Sequence[S]
+    jobs: int  # programs that run at once, by default
+    default_version: Callable[[], int]
+    # Builds the scenarios in a scratch folder, with the default toolchain if the version is None.
+    prepare: Callable[[int | None, Sequence[S], Path], Recorder[S]]

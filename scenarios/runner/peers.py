@@ -1,4 +1,4 @@
-"""A program's backend and clients. They live outside the JVM, so that their threads stay out of its dumps."""
+"""A program's backend and clients. They live outside the program, so that they stay out of its dumps."""
 
 from __future__ import annotations
 
@@ -12,13 +12,14 @@ from threading import Event, Thread
 from .model import NEVER
 
 LOOPBACK = "127.0.0.1"
+REQUEST = b"GET / HTTP/1.1\r\nHost: shop\r\n\r\n"
 ANSWER = b"HTTP/1.0 200 OK\r\nContent-Length: 2\r\n\r\nok"
 
 
 @contextmanager
 def backend(delay: float) -> Iterator[int]:
     """Answers every request after the delay. Yields the port."""
-    with socket.create_server((LOOPBACK, 0), backlog=256) as listener:
+    with socket.create_server((LOOPBACK, 0), backlog=1024) as listener:
         # The kernel completes connections by itself, so a silent backend need not accept them.
         if delay != NEVER:
             Thread(target=_accept, args=(listener, delay), daemon=True).start()
@@ -29,13 +30,15 @@ def backend(delay: float) -> Iterator[int]:
 
 
 @contextmanager
-def clients(port: int, busy: int, idle: int) -> Iterator[None]:
-    """Holds connections to the program: busy ones send request after request, idle ones nothing."""
+def clients(port: int, busy: int, idle: int, waiting: int = 0) -> Iterator[None]:
+    """Holds connections to the program: busy ones send request after request, waiting ones one, idle ones none."""
     stop = Event()
     with ExitStack() as stack:
         stack.callback(stop.set)
         for _ in range(idle):
             stack.enter_context(socket.create_connection((LOOPBACK, port)))
+        for _ in range(waiting):
+            stack.enter_context(socket.create_connection((LOOPBACK, port))).sendall(REQUEST)
         for _ in range(busy):
             Thread(target=_request, args=(port, stop), daemon=True).start()
         yield

@@ -1,17 +1,20 @@
-"""Decides which scenarios are recorded at the same time."""
+"""Decides when scenarios are recorded, and when each is sampled."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from .model import Cpu, Scenario
+from .model import Cpu, S
+
+SECONDS_APART = 3
 
 
-def run_each(scenarios: Sequence[Scenario], action: Callable[[Scenario], None], jobs: int) -> None:
+def run_each(scenarios: Sequence[S], action: Callable[[S], None], jobs: int) -> None:
     """Runs light scenarios side by side, busy ones one after another among them, and starved ones alone."""
 
-    def in_turn(lane: Sequence[Scenario]) -> None:
+    def in_turn(lane: Sequence[S]) -> None:
         for scenario in lane:
             action(scenario)
 
@@ -20,3 +23,12 @@ def run_each(scenarios: Sequence[Scenario], action: Callable[[Scenario], None], 
     with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(in_turn, lanes))
     in_turn(by_cpu[Cpu.STARVED])
+
+
+def moments(count: int) -> Iterator[int]:
+    """Yields 1, 2 and so on, each when its sample is due."""
+    due = time.monotonic()
+    for number in range(1, count + 1):
+        time.sleep(max(0, due - time.monotonic()))
+        due = time.monotonic() + SECONDS_APART
+        yield number

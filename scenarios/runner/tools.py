@@ -4,13 +4,20 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .model import RunError
 
 
-def output_of(command: Sequence[str | Path], timeout: float = 60, prefix: Sequence[str] = ()) -> str:
+def output_of(
+    command: Sequence[str | Path],
+    timeout: float = 60,
+    prefix: Sequence[str] = (),
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+) -> str:
     """The standard output of a command that must succeed. The prefix, such as `nice`, stays out of messages."""
     name = Path(command[0]).name
     try:
@@ -21,7 +28,8 @@ def output_of(command: Sequence[str | Path], timeout: float = 60, prefix: Sequen
             encoding="utf-8",
             errors="replace",
             timeout=timeout,
-            env={**os.environ, "LC_ALL": "C.UTF-8"},
+            cwd=cwd,
+            env={**os.environ, **(env or {}), "LC_ALL": "C.UTF-8"},
             check=False,
         )
     except OSError as error:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..model import ROOT, RunError
+from ..tools import output_of
 from .jdks import Jdk
-from .model import HEAP_DUMP, Evidence, RunError, Scenario
-from .tools import output_of
+from .model import HEAP_DUMP, Evidence, Scenario
 
-ROOT = Path(__file__).resolve().parent.parent
 JARS = Path("/usr/share/java")
 
 

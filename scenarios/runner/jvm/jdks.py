@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import re
 import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from .model import RunError
-from .tools import output_of
+from ..install import find_or_install
+from ..model import RunError
 
 SUPPORTED = (8, 11, 17, 21, 25)
 SYSTEM_JDKS = Path("/usr/lib/jvm")
@@ -35,26 +34,12 @@ def default() -> Jdk:
 
 
 def find(version: int) -> Jdk:
-    variable = f"JAVA_HOME_{version}"
-    if os.environ.get(variable):
-        return _require(version, Path(os.environ[variable]), f"${variable}")
-    cached = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "culprit" / f"jdk{version}"
-    for home in (*sorted(SYSTEM_JDKS.glob("*")), cached):
-        jdk = _at(home)
-        if jdk and jdk.version == version:
-            return jdk
-    if not shutil.which("micromamba"):
-        raise RunError(f"JDK {version} not found; set ${variable}, or install micromamba so that it can be fetched")
-    print(f"installing JDK {version} into {cached}", flush=True)
-    output_of(["micromamba", "create", "-y", "-p", cached, "-c", "conda-forge", f"openjdk={version}"], timeout=900)
-    return _require(version, cached, "micromamba's installation")
+    def matching(prefix: Path) -> Jdk | None:
+        jdk = _at(prefix)
+        return jdk if jdk and jdk.version == version else None
 
-
-def _require(version: int, home: Path, origin: str) -> Jdk:
-    jdk = _at(home)
-    if jdk is None or jdk.version != version:
-        raise RunError(f"{origin} ({home}) is not a JDK {version}")
-    return jdk
+    places = sorted(SYSTEM_JDKS.glob("*"))
+    return find_or_install(f"jdk{version}", f"JAVA_HOME_{version}", places, f"openjdk={version}", matching)
 
 
 def _at(prefix: Path) -> Jdk | None:

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..model import RunError
+from ..tools import output_of
 from .jdks import Jdk
-from .model import HEAP_DUMP, Probe, RunError
-from .tools import output_of
+from .model import HEAP_DUMP, Probe
 
 CHEAP_JVM = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-Xshare:auto")
 ATTACH_SECONDS = 15

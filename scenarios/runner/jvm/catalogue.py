@@ -1,11 +1,12 @@
-"""Every scenario: the program to run and the verdict to expect. No verdict means healthy."""
+"""Every Java scenario: the program to run and the verdict to expect. No verdict means healthy."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
+from ..model import NEVER, Cpu, Verdict
 from .attach import LOADERS
-from .model import NEVER, Cpu, Evidence, Needs, Probe, Scenario, Verdict
+from .model import Evidence, Needs, Probe, Scenario
 
 HIKARI = Needs(("HikariCP", "h2", "slf4j-api", "slf4j-nop"), min_jdk=11, why="the H2 jar is compiled for Java 11")
 # One program serves every Tomcat scenario, and one of its pages uses the database.

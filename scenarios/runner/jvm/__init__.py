@@ -1,0 +1,1 @@
+"""Builds and records the Java scenarios."""
