@@ -1,4 +1,4 @@
-// Shop holds the parts of a web shop. Each has a fault or looks as if it had one, and most have a variant that cures it.
+// Shop holds the parts of a web shop. Each has a fault or the look of one, and most have a variant that cures it.
 package main
 
 import "example.com/scenarios/support"

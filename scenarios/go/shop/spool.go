@@ -9,7 +9,7 @@ import (
 	"example.com/scenarios/support"
 )
 
-// A Spool takes in files that suppliers write to a FIFO. Opening it blocks a thread until a writer comes, and none does.
+// A Spool takes in files from a FIFO. Opening it blocks a thread until a supplier writes, and none does.
 type Spool struct{ path string }
 
 func (s *Spool) Collect() {
