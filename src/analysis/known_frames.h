@@ -65,6 +65,7 @@ enum class Mark : uint32_t {
   inbound = 1U << 18U,        // lives as long as a connection or stream that a client has opened
   outbound = 1U << 19U,       // lives as long as a connection that this process has opened
   test = 1U << 20U,
+  unary = 1U << 21U,  // waits for one answer, although it reads that from a stream
 };
 
 constexpr Mark operator|(Mark left, Mark right) {

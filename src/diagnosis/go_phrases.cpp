@@ -11,8 +11,7 @@ std::string pprof_command(std::string_view profile, std::string_view file) {
 }
 
 std::string goroutine_series_command() {
-  return fmt::format("for i in 1 2 3; do mkdir -p t$i; {}; {}; sleep 30; done",
-                     pprof_command("goroutine?debug=2", "t$i/goroutines.txt"), pprof_command("threadcreate", "t$i/threads.pb.gz"));
+  return "for i in 1 2 3; do curl -s 'localhost:6060/debug/pprof/{goroutine?debug=2,threadcreate}' --create-dirs -o t$i/#1; sleep 30; done";
 }
 
 Gap heap_profiles_gap() {
@@ -30,6 +29,8 @@ void cite_go_statement(const Sighting& goroutine, bool is_blamed, Finding& findi
 }
 
 void weigh_thread_limit(const OsThreads& threads, double in_use, std::optional<double> per_second, Finding& finding) {
+  // The crash is a finding of its own.
+  if (threads.has_run_out) return;
   const std::string limit = fmt::format("the {}limit of {} threads", threads.limit_quote ? "" : "runtime's default ",
                                         format_count(static_cast<size_t>(threads.limit)));
   const double room = threads.limit - in_use;

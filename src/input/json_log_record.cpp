@@ -11,7 +11,7 @@ struct RecordListener : JsonListener {
 
   void value(std::string_view key, std::string_view text) override {
     if (key == "stream") is_stderr = text == "stderr";
-    if (!has_message && is_one_of(key, {"", "log", "message", "msg", "MESSAGE", "textPayload"})) {
+    if (!has_message && is_one_of(key, {"", "log", "message", "msg", "MESSAGE", "textPayload", "Output"})) {
       message = text;
       has_message = true;
     }

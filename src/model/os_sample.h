@@ -55,7 +55,7 @@ struct OsSample {
   EvidenceKind kind = EvidenceKind::proc;
   std::optional<uint32_t> pid;
   Runtime runtime;
-  uint32_t line = 0;
+  uint32_t line = 0;  // where it starts in a log; 0 if that is in another file
   std::optional<Timestamp> time;
   std::optional<double> time_of_day_seconds;
   bool starts_count_from_boot = false;  // else a task's start is minus its age

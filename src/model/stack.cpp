@@ -25,7 +25,12 @@ std::string_view Frame::method() const {
 }
 
 std::string_view Frame::short_name() const {
-  return kind == FrameKind::go ? after_last(function.view(), '/') : function.view().substr(class_name().rfind('.') + 1);
+  if (kind != FrameKind::go) return function.view().substr(class_name().rfind('.') + 1);
+  // A module's major version is no name: `ants/v2`.
+  const std::string_view package = go_package();
+  const std::string_view last = after_last(package, '/');
+  const bool is_version = last.starts_with('v') && whole_integer(last.substr(1));
+  return function.view().substr((is_version ? before_last(package, '/') : package).rfind('/') + 1);
 }
 
 std::string Frame::place() const {

@@ -30,6 +30,8 @@ std::vector<std::string> stack_lines(const Sighting& thread, const Facts& facts,
     lines.push_back(frames[depth]->text());
   }
   end_fold(frames.size());
+  if (thread.goroutine != nullptr && thread.goroutine->created_by != nullptr)
+    lines.push_back("created by " + thread.goroutine->created_by->text());
   return lines;
 }
 

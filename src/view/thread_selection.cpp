@@ -23,7 +23,7 @@ ThreadState state_from_user(std::string name) {
                          [](unsigned char c) { return c == '-' ? '_' : static_cast<char>(std::toupper(c)); });
   const ThreadState state = thread_state_named(name);
   if (name != name_of(state))
-    throw UsageError(fmt::format("`{}` is not a state; try RUNNABLE, BLOCKED, WAITING or TIMED_WAITING", name));
+    throw UsageError(fmt::format("`{}` is not a state; try RUNNABLE, BLOCKED, WAITING or TIMED_WAITING, or one of Go's, such as `chan send`", name));
   return state;
 }
 
@@ -33,7 +33,12 @@ ThreadFilter::ThreadFilter(const ThreadQuery& query)
     : name_(compile_pattern(query.name_pattern)),
       frame_(compile_pattern(query.frame_pattern)),
       only_busy_(query.only_busy) {
-  std::ranges::transform(query.states, std::back_inserter(states_), state_from_user);
+  for (const std::string& name : query.states) {
+    const auto wait = go_wait_named(name);
+    if (wait) go_waits_.push_back(*wait);
+    // Both runtimes have these two words.
+    if (!wait || wait == GoWait::runnable || wait == GoWait::unknown) states_.push_back(state_from_user(name));
+  }
 }
 
 ThreadFilter::~ThreadFilter() = default;
@@ -49,7 +54,8 @@ bool ThreadFilter::matches_frames(const Stack& stack) {
 Sightings ThreadFilter::apply(std::span<const Sighting* const> threads) {
   return those(threads, [&](const Sighting& thread) {
     return (!only_busy_ || !thread.activity->is_at_rest()) &&
-           (states_.empty() || std::ranges::count(states_, thread.thread->state) > 0) &&
+           ((states_.empty() && go_waits_.empty()) || std::ranges::count(states_, thread.thread->state) > 0 ||
+            (thread.goroutine != nullptr && std::ranges::count(go_waits_, thread.goroutine->wait) > 0)) &&
            (name_ == nullptr || RE2::PartialMatch(thread.thread->name.str(), *name_)) &&
            (frame_ == nullptr || matches_frames(thread.thread->stack()));
   });

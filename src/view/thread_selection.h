@@ -26,6 +26,7 @@ class ThreadFilter {
   std::unique_ptr<re2::RE2> name_;
   std::unique_ptr<re2::RE2> frame_;
   std::vector<ThreadState> states_;
+  std::vector<GoWait> go_waits_;
   bool only_busy_;
   HashMap<const Frame*, bool> frame_matches_;
 };

@@ -13,7 +13,7 @@ namespace culprit {
 struct ThreadQuery {
   std::string name_pattern;  // regular expressions; empty matches all
   std::string frame_pattern;
-  std::vector<std::string> states;  // as Java names them, in any case
+  std::vector<std::string> states;  // as Java names them, in any case, or as Go does
   bool only_busy = false;
   std::optional<size_t> dump;  // from 1; by default the latest
   TableChoice choice;

@@ -38,7 +38,7 @@ def aged(name: str, scenario: Scenario) -> Scenario:
 
 
 def explosion(call: str) -> Verdict:
-    return Verdict("thread-explosion", call, innocent="console pickOrders", beside="stuck-io")
+    return Verdict("thread-explosion", call, innocent="console pickOrders", beside="stuck-io go-crash")
 
 
 def exhaustion(name: str, limit: int) -> Scenario:
@@ -166,7 +166,7 @@ DEADLOCK = (
         "go-deadlock-test",
         "shop.test -test.v -test.timeout=2s",
         Form.NONE,
-        Verdict("deadlock", "Publish"),
+        Verdict("deadlock", "Publish", beside="go-crash"),
         dies="test timed out",
     ),
     healthy("ok-go-ordered-locks", ORDER, "shop ledger:fixed", MOVING),

@@ -86,9 +86,10 @@ Activity classify_goroutine(const Stack& stack, GoWait wait, Activities& known) 
     if (!activity.application) read_go_frame_above_application(activity, frame, facts, depth);
     if (facts.library == nullptr && !facts.is_glue) activity.entry = depth;
     // Below the application's frames, a client or logger is what called back into it.
-    if (!activity.application || !has_any(facts.marks, Mark::client_call | Mark::logging))
+    if (!activity.application || has_any(facts.marks, Mark::unary) || !has_any(facts.marks, Mark::client_call | Mark::logging))
       activity.marks = activity.marks | facts.marks;
   }
+  if (activity.has(Mark::unary)) activity.marks = Mark{static_cast<unsigned>(activity.marks) & ~static_cast<unsigned>(Mark::streaming)};
   if (!activity.entry) activity.entry = stack.frames.size() - 1;
   const bool is_runtime_own = stack.frames.back()->go_package() == "runtime" && !activity.caller;
   if (is_runtime_own && (wait != GoWait::running && wait != GoWait::runnable)) activity.doing = Doing::idle;

@@ -118,7 +118,7 @@ class GoSorter {
   void add(const OsSample& sample) {
     std::vector<GoRun*> runs = candidates_for(sample.origin, sample.line, false);
     std::erase_if(runs, [&](const GoRun* run) {
-      const auto is_schedule = [](const OsSample* other) { return other->kind == EvidenceKind::sched_trace; };
+      const auto is_schedule = [](const OsSample* other) { return other->kind == EvidenceKind::sched_trace && other->line != 0; };
       return run->identity.contradicts(identity_in(sample)) ||
              (is_schedule(&sample) && std::ranges::any_of(run->process.os_samples, is_schedule));
     });

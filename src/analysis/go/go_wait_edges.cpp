@@ -112,7 +112,7 @@ class GoEdgeFinder {
   void gather_stacks() {
     Groups<const Activity*, Sightings> alike;
     for (const Sighting& goroutine : goroutines_) {
-      if (goroutine.doing() != Doing::idle) alike[goroutine.activity].push_back(&goroutine);
+      alike[goroutine.activity].push_back(&goroutine);
     }
     for (auto& entry : alike) stacks_.push_back(std::move(entry.second));
     for (const Sightings& stack : stacks_) {
@@ -135,7 +135,7 @@ class GoEdgeFinder {
   }
 
   // The frame, if any, that suggests that goroutines with this stack hold the lock.
-  static std::optional<Suspect> sign_of_holding(const Sighting& goroutine, const GoLock& lock, bool waits_for_it) {
+  [[nodiscard]] std::optional<Suspect> sign_of_holding(const Sighting& goroutine, const GoLock& lock, bool waits_for_it) const {
     const auto& frames = goroutine.thread->frames();
     const Depth top = depth_outside_sync(goroutine.thread->stack()).value_or(frames.size());
     // One that has just been woken is still at the lock, not past it.
@@ -156,13 +156,13 @@ class GoEdgeFinder {
   }
 
   // An object's own loops sit in its methods all their lives, without its lock.
-  static bool is_waiting_by_design(const Sighting& goroutine, Depth outermost_method) {
+  [[nodiscard]] bool is_waiting_by_design(const Sighting& goroutine, Depth outermost_method) const {
     const Doing doing = goroutine.doing();
     const bool is_own_loop = outermost_method == goroutine.activity->entry && !goroutine.has(Mark::request);
     const bool waits_there = goroutine.activity->site() == outermost_method;
     return goroutine.activity->is_at_rest() || doing == Doing::awaiting_signal || goroutine.has(Mark::streaming) ||
            (is_own_loop && doing == Doing::reading && !goroutine.has(Mark::client_call)) ||
-           (is_own_loop && waits_there && (doing == Doing::sleeping || doing == Doing::awaiting_group));
+           (is_own_loop && waits_there && doing == Doing::sleeping) || (doing == Doing::awaiting_group && has_free_child(goroutine));
   }
 
   std::vector<Suspect> suspects_of(const GoLock& lock) {
@@ -179,7 +179,7 @@ class GoEdgeFinder {
         if (!sign || !may_be_equal(goroutine->receiver_in(goroutine->frame(sign->depth)), lock.object)) continue;
         suspect ? void(++suspect->alike) : void(suspect = sign);
       }
-      if (suspect && (suspect->alike == 1 || lock.writer != nullptr)) suspects.push_back(*suspect);
+      if (suspect && (suspect->alike == 1 || (lock.writer != nullptr && !suspect->goroutine->activity->is_at_rest()))) suspects.push_back(*suspect);
     }
     return suspects;
   }
@@ -256,6 +256,12 @@ class GoEdgeFinder {
     }
   }
 
+  [[nodiscard]] bool has_free_child(const Sighting& parent) const {
+    return std::ranges::any_of(stacks_, [&](const Sightings& stack) {
+      return stack.front()->doing() != Doing::locking && stack.front()->doing() != Doing::sending && may_be_child(*stack.front(), parent);
+    });
+  }
+
   [[nodiscard]] bool has_free_member(Symbol family) const {
     return std::ranges::any_of(stacks_, [&](const Sightings& stack) {
       return stack.front()->family == family && stack.front()->doing() != Doing::locking;
@@ -273,6 +279,18 @@ class GoEdgeFinder {
 }  // namespace
 
 std::vector<WaitEdge> find_go_wait_edges(std::span<const Sighting> goroutines) { return GoEdgeFinder(goroutines).find(); }
+
+bool may_be_child(const Sighting& goroutine, const Sighting& parent) {
+  const Frame* statement = goroutine.goroutine->created_by;
+  if (statement == nullptr) return !goroutine.thread->id;
+  const Frame* asking = asking_frame(parent);
+  const Frame* parents_statement = parent.goroutine->created_by;
+  // Whoever closes a channel once the workers are done is started beside them.
+  const bool is_sibling = parents_statement != nullptr && parents_statement->function == statement->function &&
+                          parent.name().starts_with(statement->short_name());
+  return goroutine.goroutine->parent_id == parent.thread->id || parent.depth_of(statement->function) || is_sibling ||
+         (asking != nullptr && is_method(*asking) && statement->class_name() == asking->class_name());
+}
 
 const Frame* asking_frame(const Sighting& goroutine) { return goroutine.frame(depth_outside_sync(goroutine.thread->stack())); }
 

@@ -36,6 +36,20 @@ void read_growth(GoroutinePile& pile, const std::vector<const Snapshot*>& snapsh
                      (pile.intervals_grown >= 2 || intervals == 1);
 }
 
+// Goroutines that have only come from another line are no growth.
+bool are_newcomers(const GoroutinePile& pile, const Snapshot& first) {
+  const Sighting& member = pile.member();
+  if (!pile.has_ids() || first.newest_id == 0) {
+    const size_t* before = find_in(first.family_sizes, member.family);
+    return *find_in(member.snapshot->family_sizes, member.family) >= (before != nullptr ? *before : 0) + pile.growth() / 2;
+  }
+  const auto is_new = [&](const Sighting* goroutine) {
+    while (goroutine->previous != nullptr) goroutine = goroutine->previous;
+    return goroutine->snapshot != &first;
+  };
+  return 2 * static_cast<size_t>(std::ranges::count_if(pile.members, is_new)) >= pile.growth();
+}
+
 std::optional<double> growth_per_second(const GoroutinePile& pile, const std::vector<const Snapshot*>& snapshots) {
   size_t last = snapshots.size() - 1;
   if (last > 0 && !snapshots[last]->seconds) --last;
@@ -63,9 +77,11 @@ void read_ages(GoroutinePile& pile, const HashSet<uint64_t>& living) {
   // A wait is first timed by the next collection, which an idle process starts every two minutes.
   constexpr size_t fewest_age_waves = 4;
   const auto ages = pile.longest_minutes > 0 ? births_of(std::move(wait_starts)) : std::nullopt;
-  pile.has_even_ages = ages && ages->waves >= fewest_age_waves && ages->are_spread_up_to(0);
   const auto births = births_of(std::move(ids));
   const auto newest = static_cast<double>(snapshot.newest_id);
+  // The workers of a large pool take turns, and so wait for all lengths of time too. They were started long ago.
+  pile.has_even_ages = ages && ages->waves >= fewest_age_waves && ages->are_spread_up_to(0) && births &&
+                       newest - births->last_seconds <= std::max(births->span_seconds() / 2, 2 * births->longest_gap_seconds);
   // A loop that starts them all at once leaves no ids in between for others.
   const bool is_batch = births && births->span_seconds() < 1.5 * static_cast<double>(births->count) && pile.orphans == 0;
   pile.has_even_ids = births && !is_batch && births->waves >= 8 && births->first_seconds <= newest / 2 &&
@@ -174,6 +190,7 @@ std::vector<GoroutinePile> goroutine_piles_of(const Series& series, std::span<co
     if (!std::ranges::is_sorted(pile.members, {}, by_id)) std::ranges::sort(pile.members, {}, by_id);
     if (from && to > from) pile.seconds_observed = to.value_or(0) - *from;
     read_growth(pile, snapshots);
+    pile.still_grows = pile.still_grows && are_newcomers(pile, *snapshots.front());
     read_ages(pile, living);
     add_proven_leaks(pile, profiles);
     pile.has_slot_holders = has_slot_holders(pile, one_of_each);

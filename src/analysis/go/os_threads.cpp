@@ -60,7 +60,9 @@ OsThreads::OsThreads(const Facts& facts) : limit(default_go_thread_limit) {
   if (const Gauge* procs = os.latest(GaugeKind::max_procs)) max_procs = procs->value;
   if (const Gauge* lowest = os.lowest(GaugeKind::thread_limit); lowest != nullptr && lowest->value < limit)
     std::tie(limit, limit_quote) = std::pair(lowest->value, lowest->quote);
-  if (const GoCrash* crash = facts.process().go_crash; crash != nullptr && crash->thread_limit)
+  const GoCrash* crash = facts.process().go_crash;
+  has_run_out = crash != nullptr && crash->ending == GoEnding::out_of_threads;
+  if (crash != nullptr && crash->thread_limit)
     std::tie(limit, limit_quote) = std::pair(*crash->thread_limit, crash->quote);
 
   if (const Snapshot* snapshot = snapshot_beside(count, facts)) takers = thread_takers_in(*snapshot);

@@ -28,6 +28,7 @@ struct OsThreads {
   std::optional<double> max_procs;
   double limit = 0;
   std::optional<Quote> limit_quote;  // none for the runtime's default
+  bool has_run_out = false;
   ThreadTakers takers;               // in the dump that goes with the count
   std::optional<double> in_calls;
   std::optional<double> idle;  // at least; those that run Go code or serve the runtime are left out

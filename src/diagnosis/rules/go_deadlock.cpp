@@ -120,7 +120,9 @@ bool report_all_blocked(const Moment& moment, Findings& findings) {
   const Sightings blocked = those(moment.now.threads, [](const Sighting& goroutine) {
     return goroutine.activity->caller && goroutine.doing() != Doing::idle;
   });
-  if (blocked.empty() || (is_test && !those(blocked, can_wake_by_itself).empty())) return false;
+  // A `select` may have a timer among its cases.
+  const auto may_go_on = [](const Sighting& goroutine) { return can_wake_by_itself(goroutine) || goroutine.doing() == Doing::selecting; };
+  if (blocked.empty() || (is_test && !those(blocked, may_go_on).empty())) return false;
   // One that waits for a group is the last to blame, and one that waits for a lock the one before.
   auto groups = group_by(blocked, [](const Sighting& goroutine) { return goroutine.site(); });
   std::ranges::stable_sort(groups, {}, [](const Sightings& group) {
@@ -175,35 +177,45 @@ void report_stuck_senders(const Moment& moment, Findings& findings) {
   }
 }
 
-// Nothing that the waiter or its type has started is alive, so nothing is left to call `Done`.
-void report_abandoned_groups(const Moment& moment, Findings& findings) {
-  const Sightings waiters = those(moment.now.threads, [](const Sighting& goroutine) {
-    return goroutine.doing() == Doing::awaiting_group && goroutine.activity->application && goroutine.thread->id > 1U &&
-           goroutine.stall().lasts(stall_seconds);
+void report_awaited_senders(const Sightings& waiters, const Sightings& senders, Findings& findings) {
+  const Sighting& waiter = *waiters.front();
+  Finding& finding = add_standstill({waiters, senders}, {Severity::warning, Confidence::medium}, findings);
+  finding.title = fmt::format("{} waits for its goroutines to end, while they wait{} for a receiver", method_of(waiter.site()), in_site(*senders.front()));
+  finding.explanation = fmt::format("Nothing has moved {}, and no other goroutine is busy in that code.", for_how_long(waiter.stall()));
+  finding.remedy = "Receive while they run: wait in a goroutine of its own that then closes the channel. Or give the channel room for every result.";
+}
+
+void report_abandoned_group(const Sightings& waiters, const Moment& moment, Findings& findings) {
+  const Sighting& waiter = *waiters.front();
+  const bool matters = waiter.has(Mark::request) || waiter.goroutine->is_leaked || waiters.size() > 1 || !moment.now.waits.behind(waiter).empty();
+  Finding& finding = add_standstill({waiters}, matters ? Judgement{Severity::warning, Confidence::medium} : Judgement{}, findings);
+  finding.title = fmt::format("{} {}{} for a `WaitGroup` that no goroutine is left to finish", who(waiters), agree(waiters.size(), "waits", "wait"), in_site(waiter));
+  finding.explanation = fmt::format("Nothing has moved {}, and none of the goroutines that this code starts is alive.", for_how_long(waiter.stall()));
+  finding.remedy = "Some path ends without `Done`. Call it with `defer`, once for each `Add`.";
+}
+
+// Those that should call `Done` have all ended, or are all stuck sending their results.
+void report_stuck_groups(const Moment& moment, Findings& findings) {
+  const Sightings waiters = those(moment.now.threads, [&](const Sighting& goroutine) {
+    return goroutine.doing() == Doing::awaiting_group && goroutine.activity->application && goroutine.stall().lasts(stall_seconds) &&
+           !moment.now.waits.ends_in_cycle(goroutine);
   });
-  if (waiters.empty()) return;
-  HashSet<uint64_t> parents;
-  HashSet<const Frame*> statements;
-  for (const Sighting* goroutine : moment.now.threads) {
-    if (goroutine->has(Mark::inbound) || goroutine->doing() == Doing::awaiting_group || goroutine->goroutine->created_by == nullptr) continue;
-    parents.insert(goroutine->goroutine->parent_id);
-    statements.insert(goroutine->goroutine->created_by);
-  }
-  for (const Sightings& group : group_by(waiters, [](const Sighting& goroutine) { return goroutine.site(); })) {
+  constexpr size_t most_places = 32;
+  const auto places = group_by(waiters, [](const Sighting& goroutine) { return goroutine.site(); });
+  for (const Sightings& group : std::span(places).first(std::min(places.size(), most_places))) {
     const Sighting& waiter = *group.front();
-    const Frame* asking = asking_frame(waiter);
-    const auto could_be_awaited = [&](const Frame* statement) {
-      const Frame* own = waiter.goroutine->created_by;
-      return waiter.depth_of(statement->function) || (own != nullptr && own->function == statement->function) ||
-             (asking->class_name().ends_with(')') && statement->class_name() == asking->class_name());
+    const Sightings children = those(moment.now.threads, [&](const Sighting& other) {
+      return other.site() != waiter.site() && other.name() != "http.(*connReader).backgroundRead" && may_be_child(other, waiter);
+    });
+    // `main` may wait on a group for the signal to stop.
+    if (children.empty() && waiter.thread->id != 1U) report_abandoned_group(group, moment, findings);
+    const auto is_stuck_sender = [](const Sighting* child) { return child->doing() == Doing::sending && child->stall().lasts(stall_seconds); };
+    if (children.empty() || !std::ranges::all_of(children, is_stuck_sender)) continue;
+    const auto could_receive = [&](const Sighting& other) {
+      return other.activity->application && (can_wake_by_itself(other) || other.doing() == Doing::locking) && other.site()->go_package() == waiter.site()->go_package() &&
+             (!other.has(Mark::request) || other.site()->class_name() == waiter.site()->class_name());
     };
-    const auto has_children = [&](const Sighting* member) { return parents.contains(member->thread->id.value_or(0)); };
-    if (std::ranges::any_of(group, has_children) || std::ranges::any_of(statements, could_be_awaited)) continue;
-    const bool matters = waiter.has(Mark::request) || waiter.goroutine->is_leaked || group.size() > 1 || !moment.now.waits.behind(waiter).empty();
-    Finding& finding = add_standstill({group}, matters ? Judgement{Severity::warning, Confidence::medium} : Judgement{}, findings);
-    finding.title = fmt::format("{} {}{} for a `WaitGroup` that no goroutine is left to finish", who(group), agree(group.size(), "waits", "wait"), in_site(waiter));
-    finding.explanation = fmt::format("Nothing has moved {}, and none of the goroutines that this code starts is alive.", for_how_long(waiter.stall()));
-    finding.remedy = "Some path ends without `Done`. Call it with `defer`, once for each `Add`.";
+    if (those(moment.now.threads, could_receive).empty()) report_awaited_senders(group, children, findings);
   }
 }
 
@@ -213,7 +225,7 @@ void check_go_deadlock(const Moment& moment, Findings& findings) {
   for (const CycleGroup& group : group_cycles(moment.now, false)) report_go_cycle(group, moment, findings);
   if (std::ranges::none_of(findings, &Finding::is_alarm) && report_all_blocked(moment, findings)) return;
   report_stuck_senders(moment, findings);
-  report_abandoned_groups(moment, findings);
+  report_stuck_groups(moment, findings);
 }
 
 }  // namespace culprit

@@ -120,9 +120,28 @@ std::string goroutine_leak_history(const GoroutinePile& pile) {
 
 void add_companion(const GoroutinePile& companion, bool is_blamed, Finding& finding) {
   const Sighting& member = companion.member();
-  finding.cite(member, member.activity->site(), fmt::format("{} more, in step with them", format_count(companion.members.size())));
+  finding.cite(member, member.activity->site(), fmt::format("and {} more here", format_count(companion.members.size())));
   if (is_blamed && member.activity->application) finding.blame(member.site());
   finding.account_for(companion.members);
+}
+
+// Senders may have lost their receiver, or have one that is stuck: a loop of the same type that is not at its channel.
+void name_stuck_receiver(const Sighting& sender, Finding& finding) {
+  const std::string_view type = sender.site()->class_name();
+  if (sender.doing() != Doing::sending || !type.ends_with(')')) return;
+  const Sightings loops = those(sender.snapshot->threads, [&](const Sighting& other) {
+    return other.family != sender.family && !other.has(Mark::request) && other.activity->application &&
+           other.frame(other.activity->entry)->class_name() == type && other.doing() != Doing::sending;
+  });
+  const auto is_stuck = [](const Sighting* loop) { return (loop->activity->is_io() || loop->doing() == Doing::locking) && loop->stall().lasts(stall_seconds); };
+  if (loops.empty() || !std::ranges::all_of(loops, is_stuck)) return;
+  const Sighting& receiver = typical(loops);
+  finding.title += fmt::format(", behind {}", method_of(receiver.site()));
+  finding.cite(receiver, receiver.activity->site(), fmt::format("the likely receiver is {}", describe(receiver.doing())));
+  finding.remedy = fmt::format("Keep the receiver from blocking{}, and send in a `select` that gives up when the channel is full.", in_site(receiver));
+  finding.depends_on.clear();
+  finding.depend_on(loops);
+  finding.is_gradual = false;
 }
 
 Finding& report_goroutine_pile(const GoroutinePile& pile, Judgement judgement, Findings& findings) {
@@ -148,6 +167,7 @@ Finding& report_goroutine_pile(const GoroutinePile& pile, Judgement judgement, F
     finding.gaps.push_back({pile.has_ids() ? "Does their number keep growing?" : "Which code starts them, and do the old ones stay?", goroutine_series_command()});
   finding.account_for(pile.members);
   finding.depend_on(pile.members);
+  name_stuck_receiver(member, finding);
   return finding;
 }
 
@@ -196,7 +216,9 @@ void report_piles(const Facts& facts, bool are_locked, Report report) {
     if (!reported.insert(lead).second) continue;
     std::vector<const GoroutinePile*> companions;
     for (const GoroutinePile& other : piles) {
-      if (!reported.contains(&other) && are_in_step(*lead, other) && (lead->is_growing() || judge_goroutine_pile(other))) companions.push_back(&other);
+      const bool is_suspect = judge_goroutine_pile(other).has_value();
+      const bool belongs = (is_suspect && other.member().site() == lead->member().site()) || (are_in_step(*lead, other) && (is_suspect || lead->is_growing()));
+      if (belongs && !reported.contains(&other)) companions.push_back(&other);
     }
     const auto is_cause = [](const GoroutinePile* other) { return is_held_up(other->member()); };
     const bool only_accompanies = !lead->member().activity->application && std::ranges::any_of(companions, is_cause);

@@ -34,7 +34,8 @@ struct Convoy {
   [[nodiscard]] Stall stall() const {
     const Sightings stalled =
         those(now->waiters, [](const Sighting& thread) { return thread.stall().lasts(stall_seconds); });
-    return stalled.size() >= queue_behind_stuck_holder ? common_stall(stalled) : Stall{};
+    const size_t enough = now->waiter->waited_minutes() > 0 ? 1 : queue_behind_stuck_holder;
+    return stalled.size() >= enough ? common_stall(stalled) : Stall{};
   }
   [[nodiscard]] bool is_stuck() const {
     return stall().lasts(stall_seconds) &&
@@ -100,7 +101,12 @@ std::optional<Judgement> judge_convoy(const Convoy& convoy) {
   if (convoy.held != nullptr && convoy.held->holder->has(Mark::pinned) && convoy.now->waiter->thread->is_virtual)
     return std::nullopt;
   if (is_forgotten(*convoy.now)) return Judgement{Severity::critical, Confidence::high};
-  if (length < queue_behind_stuck_holder || is_leader_and_followers(*convoy.now)) return std::nullopt;
+  if (is_leader_and_followers(*convoy.now)) return std::nullopt;
+  if (length < queue_behind_stuck_holder) {
+    // No lock is meant to be waited for this long, even by one goroutine.
+    const uint32_t minutes = convoy.now->waiter->waited_minutes();
+    return minutes == 0 ? std::nullopt : std::optional(Judgement{minutes >= 5 ? Severity::warning : Severity::info, Confidence::low});
+  }
   if (convoy.is_stuck()) {
     const bool is_large = fills_pool || length >= queue_behind_blocked_holder;
     return Judgement{is_large ? Severity::critical : Severity::warning,

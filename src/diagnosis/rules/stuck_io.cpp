@@ -31,10 +31,14 @@ Expects expectation_of_goroutine(const Sighting& goroutine, const Facts& facts) 
   if (goroutine.activity->is_outside_go()) return goroutine.has(Mark::request) ? Expects::an_answer : Expects::nothing;
   if (goroutine.doing() == Doing::reading_file || goroutine.doing() == Doing::awaiting_process || !goroutine.activity->caller) return Expects::nothing;
   const Expects by_name = expectation_by_name(goroutine, facts);
-  if (goroutine.has(Mark::streaming)) return std::min(by_name, Expects::unknown);
+  if (goroutine.has(Mark::streaming)) return Expects::nothing;
+  // A client that reads slowly lets its buffer drain for minutes before the next write can go on.
+  constexpr uint32_t beyond_any_slow_reader_minutes = 10;
+  if (goroutine.doing() == Doing::writing && !goroutine.has(Mark::client_call))
+    return goroutine.waited_minutes() >= beyond_any_slow_reader_minutes ? Expects::an_answer : Expects::unknown;
   if (goroutine.doing() != Doing::reading || goroutine.has(Mark::connection)) return Expects::an_answer;
-  if (!goroutine.has(Mark::client_call)) return by_name;
-  return by_name == Expects::nothing ? Expects::unknown : Expects::an_answer;
+  if (goroutine.has(Mark::client_call)) return by_name == Expects::nothing ? by_name : Expects::an_answer;
+  return by_name == Expects::unknown && !goroutine.has(Mark::request) ? Expects::nothing : by_name;
 }
 
 Expects expectation_of(const Sighting& thread, const Facts& facts) {
@@ -223,7 +227,10 @@ void check_stuck_io(const Moment& moment, Findings& findings) {
     const Blockage blockage = examine_calls(callers, moment.now, left.contains(callers.front()->site()));
     if (blockage.stuck.empty()) continue;
     const auto judgement = judge_blockage(blockage, expectation_of(typical(blockage.stuck), moment.facts));
-    if (judgement) report_blockage(blockage, *judgement, moment, findings);
+    if (!judgement) continue;
+    report_blockage(blockage, *judgement, moment, findings);
+    // Those that came later will not return either.
+    if (!blockage.others_return) findings.back().account_for(those(callers, [](const Sighting& thread) { return !thread.stall().lasts(stall_seconds); }));
   }
 }
 

@@ -38,22 +38,16 @@ Burst burst_of(const Series& series) {
   return burst;
 }
 
-bool has_run_out_of_threads(const Facts& facts) {
-  return facts.process().go_crash != nullptr && facts.process().go_crash->ending == GoEnding::out_of_threads;
-}
-
-// A fixed set of workers can be this large too. It is there from the first dump, and its calls return.
-std::optional<Judgement> judge_burst(const Burst& burst, const OsThreads& threads, const Facts& facts) {
+// Up to a few hundred can be a fixed set of workers, which is there from the first dump.
+std::optional<Judgement> judge_burst(const Burst& burst, const OsThreads& threads) {
   constexpr size_t notable = 50;
   constexpr size_t beyond_a_pool = 200;
   const auto size = static_cast<double>(burst.size());
-  if (size >= threads.limit / 2 || (has_run_out_of_threads(facts) && burst.size() > burst.peak.locked.size() && burst.size() >= 10))
+  if (size >= threads.limit / 2 || (threads.has_run_out && burst.size() > burst.peak.locked.size() && burst.size() >= 10))
     return Judgement{Severity::critical, Confidence::high};
   if (burst.size() < notable || size < 2 * threads.max_procs.value_or(0)) return std::nullopt;
   const bool has_grown = burst.size() >= 2 * burst.at_first + notable || burst.per_second;
-  const Sighting& member = typical(burst.peak.in_calls);
-  const bool are_workers = member.previous != nullptr && member.stall().dumps == 1 && !has_grown;
-  if (burst.size() >= beyond_a_pool && !are_workers) return Judgement{Severity::warning, Confidence::high};
+  if (burst.size() >= beyond_a_pool) return Judgement{Severity::warning, has_grown ? Confidence::high : Confidence::medium};
   if (has_grown && (burst.per_second || burst.size() >= 2 * notable)) return Judgement{Severity::warning, Confidence::medium};
   return Judgement{Severity::info, Confidence::medium};
 }
@@ -82,8 +76,9 @@ void report_burst(const Burst& burst, Judgement judgement, const OsThreads& thre
                               member.doing() == Doing::in_c_call && !c_function.empty() ? "the C function " + code(c_function) : method_of(call),
                               member.site() != call ? ", called from " + method_of(member.site()) : "");
   finding.explanation = fmt::format("A goroutine {} keeps its thread, so the runtime starts another for the rest.", describe(member.doing()));
-  if (threads.peak) {
-    finding.explanation += fmt::format(" The process {} {}{}.", threads.peak->value > threads.count->value ? "had up to" : "has",
+  const bool has_count = threads.peak && threads.peak->value >= static_cast<double>(burst.size());
+  if (has_count) {
+ finding.explanation += fmt::format(" The process {} {}{}.", threads.peak->value > threads.count->value ? "had up to" : "has",
                                        counted(static_cast<size_t>(threads.peak->value), "thread"),
                                        threads.max_procs ? fmt::format(", for a `GOMAXPROCS` of {}", *threads.max_procs) : "");
   }
@@ -97,7 +92,7 @@ void report_burst(const Burst& burst, Judgement judgement, const OsThreads& thre
     finding.cite(*others.front(), others.front()->activity->site(), fmt::format("and {} more here", format_count(others.size())));
     finding.blame(others.front()->site());
   }
-  if (threads.peak) finding.cite(threads.peak->quote, "the count of threads");
+  if (has_count) finding.cite(threads.peak->quote, "the count of threads");
   weigh_thread_limit(threads, std::max(static_cast<double>(burst.peak.size()), threads.peak ? threads.peak->value : 0),
                      burst.is_over() ? std::nullopt : burst.per_second, finding);
   if (burst.is_over())
@@ -110,7 +105,7 @@ void report_burst(const Burst& burst, Judgement judgement, const OsThreads& thre
 
 // Counters or a crash show the threads, and no dump shows what for.
 void report_unexplained(const OsThreads& threads, const Facts& facts, Findings& findings) {
-  const bool has_died = has_run_out_of_threads(facts);
+  const bool has_died = threads.has_run_out;
   const double count = threads.count ? threads.count->value : 0;
   const double unexplained = count - threads.idle.value_or(0) - static_cast<double>(threads.takers.size());
   const bool is_by_locks = 2 * static_cast<double>(threads.takers.locked.size()) >= std::min(threads.limit, std::max(count, 20.0));
@@ -137,7 +132,7 @@ void report_unexplained(const OsThreads& threads, const Facts& facts, Findings& 
 void check_thread_explosion(const Facts& facts, Findings& findings) {
   const OsThreads threads(facts);
   const Burst burst = facts.primary() != nullptr ? burst_of(*facts.primary()) : Burst{};
-  const auto judgement = burst.size() > 0 ? judge_burst(burst, threads, facts) : std::nullopt;
+  const auto judgement = burst.size() > 0 ? judge_burst(burst, threads) : std::nullopt;
   judgement ? report_burst(burst, *judgement, threads, findings) : report_unexplained(threads, facts, findings);
 }
 

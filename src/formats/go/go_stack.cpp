@@ -29,7 +29,8 @@ constexpr auto waiting_functions = std::to_array<std::pair<std::string_view, GoW
     {"sync.(*RWMutex).Lock", GoWait::write_lock},
     {"sync.(*WaitGroup).Wait", GoWait::wait_group},
     {"sync.(*Cond).Wait", GoWait::condition},
-    {"internal/poll.runtime_Semacquire", GoWait::mutex},
+    // Its turn at a socket or file that another goroutine is using.
+    {"internal/poll.runtime_Semacquire", GoWait::io},
 });
 
 bool is_runtime_internal(const Frame& frame) {
@@ -93,6 +94,8 @@ const Frame* intern_go_frame(std::string_view function, std::string_view file, s
                                            context.intern(file.substr(0, longest_go_name)), line, FrameKind::go});
 }
 
+bool is_hidden_go_frame(const Frame& frame) { return is_runtime_internal(frame) || is_wrapper(frame); }
+
 GoStack make_go_stack(std::span<const PrintedFrame> printed, const Frame* created_by, const ReadContext& context) {
   Stack stack;
   Listing listing;
@@ -103,7 +106,7 @@ GoStack make_go_stack(std::span<const PrintedFrame> printed, const Frame* create
       listing.frames.push_back(at.listed);
     }
   };
-  keep_if([](const Frame& frame) { return !is_runtime_internal(frame) && !is_wrapper(frame); });
+  keep_if([](const Frame& frame) { return !is_hidden_go_frame(frame); });
   if (stack.frames.size() > 1 && wraps_go_statement(*stack.frames.back(), created_by)) {
     stack.frames.pop_back();
     listing.frames.pop_back();

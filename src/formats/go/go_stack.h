@@ -26,6 +26,9 @@ struct GoStack {
 const Frame* intern_go_frame(std::string_view function, std::string_view file, std::optional<uint32_t> line,
                              const ReadContext& context);
 
+// The runtime's own frames and the compiler's wrappers.
+bool is_hidden_go_frame(const Frame& frame);
+
 // Frames are innermost first.
 GoStack make_go_stack(std::span<const PrintedFrame> printed, const Frame* created_by, const ReadContext& context);
 

@@ -112,8 +112,8 @@ class RuntimeTraceReader : public LineFormat {
       schedule_ = {.origin = context_.origin,
                    .kind = EvidenceKind::sched_trace,
                    .runtime = {.is_go = true},
-                   .line = line.number,
-                   .gauges = {{GaugeKind::peak_threads, 0, quote}}};
+                   // The first line of a run comes as it starts. Any other goes on from a part that is elsewhere.
+.line = *milliseconds < 1000 ? line.number : 0, .gauges = {{GaugeKind::peak_threads, 0, quote}}};
     }
     std::vector<Gauge>& gauges = schedule_->gauges;
     gauges.resize(1);

@@ -11,9 +11,8 @@ const GoStackTree::Step& GoStackTree::step(std::string_view call, const GoLocati
   drop_suffix(function, "(");
   const bool takes_pointer = (contains(function, ".(*") && !contains(after(function, ")."), ".")) ||
                              function == "runtime.semacquire1" || function == "sync.runtime_SemacquireMutex";
-  const auto& [text, made] =
-      steps_.emplace_back(key_, Step{intern_go_frame(function, location.file, location.line, context_),
-                                     context_.intern(call), context_.intern(location.text), takes_pointer});
+  const Frame* frame = intern_go_frame(function, location.file, location.line, context_);
+  const auto& [text, made] = steps_.emplace_back(key_, Step{frame, context_.intern(call), context_.intern(location.text), takes_pointer, is_hidden_go_frame(*frame)});
   steps_by_text_.emplace(text, &made);
   return made;
 }

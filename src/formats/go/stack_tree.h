@@ -16,6 +16,7 @@ class GoStackTree {
     Symbol call;  // as printed, up to and with the bracket
     Symbol location;
     bool takes_pointer = false;  // a receiver, or the address of a semaphore
+    bool is_hidden = false;
   };
   struct Node {
     std::string_view call;

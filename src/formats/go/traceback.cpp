@@ -115,7 +115,7 @@ class TracebackReader : public LineFormat {
   }
 
   void note_arguments(std::string_view arguments, bool may_take_pointer) {
-    goroutine_.arguments_hash = goroutine_.arguments_hash * 31 + static_cast<uint32_t>(TextHash()(arguments));
+    arguments_hash_ = arguments.size() > 1 ? static_cast<uint32_t>(TextHash()(arguments)) : 0;
     pointer_ = may_take_pointer ? first_pointer_in(arguments).value_or(0) : 0;
   }
 
@@ -138,6 +138,7 @@ class TracebackReader : public LineFormat {
 
   void enter(GoStackTree::Node& node) {
     at_ = &node;
+    if (!node.step->is_hidden) goroutine_.arguments_hash += arguments_hash_;
     if (pointer_ == 0 || !node.step->takes_pointer || goroutine_.receivers == UINT16_MAX) return;
     dump_.receivers.push_back({node.step->frame, pointer_});
     ++goroutine_.receivers;
@@ -246,6 +247,7 @@ class TracebackReader : public LineFormat {
   GoStackTree::Node* expected_ = nullptr;
   std::string call_;
   bool is_creator_ = false;
+  uint32_t arguments_hash_ = 0;
   uint64_t pointer_ = 0;
   uint64_t parent_id_ = 0;
 };
