@@ -39,8 +39,8 @@ struct Activity {
   }
   // Waiting for work to arrive, in a known loop or on a queue of the application's own.
   [[nodiscard]] bool is_at_rest() const {
-    const bool awaits_work = doing == Doing::taking || doing == Doing::receiving || doing == Doing::selecting ||
-                             doing == Doing::on_channel;
+    const bool awaits_work =
+        doing == Doing::taking || doing == Doing::receiving || doing == Doing::selecting || doing == Doing::on_channel;
     return doing == Doing::idle || doing == Doing::unknown || (awaits_work && !has(Mark::request));
   }
 };

@@ -24,7 +24,8 @@ ThreadDump as_dump(const OsSample& sample, const OsFacts& os, Dictionary& dictio
 
 std::vector<Dumps> comparable_groups(const Dumps& dumps) {
   Groups<std::pair<std::string, bool>, Dumps> groups;
-  for (const ThreadDump* dump : dumps) groups[{std::string(dump->traits.tool), dump->is_whole || dump->traits.is_of_goroutines}].push_back(dump);
+  for (const ThreadDump* dump : dumps)
+    groups[{std::string(dump->traits.tool), dump->is_whole || dump->traits.is_of_goroutines}].push_back(dump);
   std::vector<Dumps> result;
   for (auto& group : groups) {
     Dumps& comparable = result.emplace_back(std::move(group.second));

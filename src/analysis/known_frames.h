@@ -119,6 +119,7 @@ struct FrameFacts {
   Mark marks = Mark::none;
   bool is_glue = false;  // generated or native code that nobody can open
   bool is_standard_go = false;
+  bool is_unknown_module = false;  // a Go dependency that the table does not have
 
   [[nodiscard]] bool is_jdk() const { return library != nullptr && library->name == jdk_library; }
 };

@@ -60,7 +60,8 @@ void SeriesBuilder::build(const std::vector<const ThreadDump*>& dumps, Series& s
     if (has_uptimes || snapshot.time)
       snapshot.seconds = has_uptimes ? dump->uptime_seconds : snapshot.time.value_or(Timestamp{}).seconds;
     snapshot.sightings.reserve(dump->threads.size());
-    for (const Thread& thread : dump->threads) dump->traits.is_of_goroutines ? sight_goroutine(thread, snapshot) : sight(thread, snapshot);
+    for (const Thread& thread : dump->threads)
+      dump->traits.is_of_goroutines ? sight_goroutine(thread, snapshot) : sight(thread, snapshot);
     set_uptime(snapshot);
     for (const Sighting& sighting : snapshot.sightings) {
       if (!series.is_primary && !(sighting.thread->is_virtual && dump->traits.lists_virtual_threads)) continue;

@@ -16,7 +16,7 @@ struct Snapshot {
   Snapshot& operator=(const Snapshot&) = delete;
 
   const ThreadDump* dump = nullptr;
-  size_t position = 0;            // in its series
+  size_t position = 0;  // in its series
   std::optional<Timestamp> time;
   std::optional<double> seconds;  // on a clock that the series shares
   std::optional<double> uptime_seconds;

@@ -19,10 +19,11 @@ Stall stall_of_goroutine(const Sighting& now) {
   Stall stall{.dumps = now.snapshot->position - first.snapshot->position + 1};
   if (&first != &now) {
     stall.seconds = seconds_apart(first, now);
-    stall.is_proven = now.has(Mark::request | Mark::client_call) &&
-                      now.goroutine->arguments_hash == first.goroutine->arguments_hash;
+    stall.is_proven =
+        now.has(Mark::request | Mark::client_call) && now.goroutine->arguments_hash == first.goroutine->arguments_hash;
   }
-  stall.is_proven |= now.goroutine->is_leaked || (now.snapshot->dump->has_stalled && !now.activity->is_io() && now.thread->state != ThreadState::runnable && !now.has_timeout());
+  stall.is_proven |= now.goroutine->is_leaked || (now.snapshot->dump->has_stalled && !now.activity->is_io() &&
+                                                  now.thread->state != ThreadState::runnable && !now.has_timeout());
   if (now.waited_minutes() == 0) return stall;
   return {stall.dumps, std::max(stall.seconds.value_or(0), now.waited_minutes() * seconds_per_minute), true};
 }
@@ -88,7 +89,9 @@ bool has_moved(const Sighting& earlier, const Sighting& later) {
 
 std::string name_pattern(std::span<const Sighting* const> threads) {
   if (!threads.empty() && threads.front()->goroutine != nullptr)
-    return std::ranges::count(threads, threads.front()->family, &Sighting::family) == std::ssize(threads) ? threads.front()->family.str() : "*";
+    return std::ranges::count(threads, threads.front()->family, &Sighting::family) == std::ssize(threads)
+               ? threads.front()->family.str()
+               : "*";
   std::vector<std::string_view> names;
   names.reserve(threads.size());
   for (const Sighting* thread : threads) names.push_back(thread->name());

@@ -6,7 +6,9 @@
 namespace culprit {
 
 WaitGraph::WaitGraph(std::span<const Sighting> threads, const DumpTraits& traits)
-    : first_(threads.data()), edges_(traits.is_of_goroutines ? find_go_wait_edges(threads) : find_wait_edges(threads)), roots_(threads.size()) {
+    : first_(threads.data()),
+      edges_(traits.is_of_goroutines ? find_go_wait_edges(threads) : find_wait_edges(threads)),
+      roots_(threads.size()) {
   find_roots(threads, traits);
   HashMap<const Sighting*, size_t> cycle_of;
   for (size_t index = 0; index < cycles_.size(); ++index) {

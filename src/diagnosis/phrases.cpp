@@ -25,7 +25,8 @@ std::string name_of(const Sighting& thread) {
 std::string who(std::span<const Sighting* const> threads) {
   if (threads.size() == 1) return name_of(*threads.front());
   if (threads.front()->goroutine != nullptr) {
-    const bool are_requests = std::ranges::all_of(threads, [](const Sighting* thread) { return thread->has(Mark::request); });
+    const bool are_requests =
+        std::ranges::all_of(threads, [](const Sighting* thread) { return thread->has(Mark::request); });
     return counted(threads.size(), are_requests ? "request" : "goroutine");
   }
   const std::string pattern = name_pattern(threads);

@@ -32,10 +32,12 @@ namespace {
 class Channel {
  public:
   explicit Channel(const ReadContext& context) : context_(context) {
-    for (const auto make : {make_thread_text_reader, make_javacore_reader, make_hot_threads_reader,
-                            make_pinned_trace_reader, make_traceback_reader, make_profile_text_reader, make_runtime_trace_reader, make_metrics_reader, make_unified_gc_reader, make_legacy_gc_reader,
-                            make_openj9_gc_reader, make_jstat_reader, make_class_counts_reader, make_vm_info_reader,
-                            make_crash_log_reader, make_vm_errors_reader, make_task_table_reader, make_proc_reader}) {
+    for (const auto make :
+         {make_thread_text_reader, make_javacore_reader, make_hot_threads_reader, make_pinned_trace_reader,
+          make_traceback_reader, make_profile_text_reader, make_runtime_trace_reader, make_metrics_reader,
+          make_unified_gc_reader, make_legacy_gc_reader, make_openj9_gc_reader, make_jstat_reader,
+          make_class_counts_reader, make_vm_info_reader, make_crash_log_reader, make_vm_errors_reader,
+          make_task_table_reader, make_proc_reader}) {
       readers_.push_back(make(context_));
     }
   }

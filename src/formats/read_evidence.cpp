@@ -65,7 +65,8 @@ void read_contents(Source& source, const ReadContext& context, const ReadSetting
 
 FileEvidence read_plain_file(const std::string& path, Source& source, Dictionary& dictionary,
                              const ReadSettings& settings) {
-  FileEvidence file{.path = path, .folder = dictionary.symbols.intern(contains(path, "/") ? before_last(path, '/') : "")};
+  FileEvidence file{.path = path,
+                    .folder = dictionary.symbols.intern(contains(path, "/") ? before_last(path, '/') : "")};
   const ReadContext context{dictionary, file, {dictionary.symbols.intern(path), file.folder}};
   std::optional<Source> decoded = decode_by_mark(source);
   read_contents(decoded ? *decoded : source, context, settings);

@@ -5,7 +5,8 @@
 namespace culprit {
 
 std::string_view name_of(Collector collector) {
-  return std::to_array<std::string_view>({"unknown", "Serial", "Parallel", "CMS", "G1", "Shenandoah", "ZGC", "OpenJ9", "Go GC"})
+  return std::to_array<std::string_view>(
+             {"unknown", "Serial", "Parallel", "CMS", "G1", "Shenandoah", "ZGC", "OpenJ9", "Go GC"})
       .at(static_cast<size_t>(collector));
 }
 

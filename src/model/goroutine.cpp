@@ -18,7 +18,8 @@ std::string_view name_of(GoWait wait) { return go_wait_names.at(static_cast<size
 
 std::optional<GoWait> go_wait_named(std::string_view name) {
   const auto* found = std::ranges::find(go_wait_names, name);
-  return found == go_wait_names.end() ? std::nullopt : std::optional(static_cast<GoWait>(found - go_wait_names.begin()));
+  return found == go_wait_names.end() ? std::nullopt
+                                      : std::optional(static_cast<GoWait>(found - go_wait_names.begin()));
 }
 
 }  // namespace culprit

@@ -36,7 +36,8 @@ struct FileEvidence {
   std::string looks_like;  // for a file that holds no evidence: `an empty file`
 
   [[nodiscard]] bool has_evidence() const {
-    return !dumps.empty() || !pin_traces.empty() || !os_samples.empty() || !gc_logs.empty() || !vm_reports.empty() || !profiles.empty() || !go_crashes.empty();
+    return !dumps.empty() || !pin_traces.empty() || !os_samples.empty() || !gc_logs.empty() || !vm_reports.empty() ||
+           !profiles.empty() || !go_crashes.empty();
   }
 };
 

@@ -106,7 +106,7 @@ struct ThreadDump {
   // Only for Go:
   GoForm go_form = GoForm::traceback;
   bool ends_process = false;
-  bool has_stalled = false;  // it ended because all goroutines were asleep, or a test timed out
+  bool has_stalled = false;           // it ended because all goroutines were asleep, or a test timed out
   std::vector<Goroutine> goroutines;  // one for each of `threads`
   std::vector<Receiver> receivers;
 

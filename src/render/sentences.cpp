@@ -31,7 +31,8 @@ std::string all_clear(const Report& report) {
   if (std::ranges::any_of(report.chains, is_unproven)) return "no fault is proven, but the evidence leaves a doubt";
   std::vector<std::string> checked;
   const auto any_has_stacks = [&](bool is_go) {
-    return std::ranges::any_of(report.processes, [&](const ProcessReport& process) { return process.has_stacks && process.is_go == is_go; });
+    return std::ranges::any_of(
+        report.processes, [&](const ProcessReport& process) { return process.has_stacks && process.is_go == is_go; });
   };
   if (any_has_stacks(false))
     checked.emplace_back("no deadlock, thread leak, starved pool, lock convoy, stuck I/O, hot loop or pinning");

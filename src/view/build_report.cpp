@@ -16,7 +16,8 @@ std::string dump_count_of(const Facts& facts, const Series& series) {
   std::optional<double> to;
   for (const Snapshot& snapshot : series.snapshots) to = std::max(to, snapshot.seconds);
   const auto& from = series.snapshots.front().seconds;
-  return counted(facts.process().dumps.size(), "dump") + (from && to > from ? " over " + format_duration(to.value_or(0) - *from) : "");
+  return counted(facts.process().dumps.size(), "dump") +
+         (from && to > from ? " over " + format_duration(to.value_or(0) - *from) : "");
 }
 
 std::string go_synopsis_of(const Facts& facts) {
@@ -24,9 +25,11 @@ std::string go_synopsis_of(const Facts& facts) {
   std::vector<std::string> parts{take(version, "go") ? fmt::format("Go {}", version) : "Go"};
   if (const Series* series = facts.primary()) {
     parts.push_back(dump_count_of(facts, *series));
-    parts.push_back((series->last().dump->is_whole ? "" : "at least ") + counted(series->last().sightings.size(), "goroutine"));
+    parts.push_back((series->last().dump->is_whole ? "" : "at least ") +
+                    counted(series->last().sightings.size(), "goroutine"));
   }
-  if (const OsThreads threads(facts); threads.count) parts.push_back(counted(static_cast<size_t>(threads.count->value), "OS thread"));
+  if (const OsThreads threads(facts); threads.count)
+    parts.push_back(counted(static_cast<size_t>(threads.count->value), "OS thread"));
   if (const auto span = facts.memory().timeline.span_seconds()) parts.push_back(format_duration(*span) + " of gctrace");
   if (!facts.process().profiles.empty()) parts.push_back(counted(facts.process().profiles.size(), "profile"));
   return joined(parts, ", ");
@@ -106,15 +109,17 @@ void rank_chains(std::vector<ProcessOutcome>& outcomes, Report& report) {
 
 ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const Details& details) {
   const Process& process = facts.process();
-  ProcessOutcome outcome{.report = {.pid = process.pid,
-                                    .runtime = process.runtime.version.str(),
-                                    .synopsis = synopsis_of(facts),
-                                    .is_go = process.runtime.is_go,
- .has_stacks = !process.dumps.empty() && (facts.primary() == nullptr || facts.primary()->traits() != lone_goroutine_traits),
-                                    .has_gc_log = !facts.memory().timeline.events.empty(),
-                                    .has_heap_dump = !facts.memory().heap_dumps.empty()},
-                         .diagnosis = std::move(diagnosis),
-                         .origin = process.origin};
+  ProcessOutcome outcome{
+      .report = {.pid = process.pid,
+                 .runtime = process.runtime.version.str(),
+                 .synopsis = synopsis_of(facts),
+                 .is_go = process.runtime.is_go,
+                 .has_stacks = !process.dumps.empty() &&
+                               (facts.primary() == nullptr || facts.primary()->traits() != lone_goroutine_traits),
+                 .has_gc_log = !facts.memory().timeline.events.empty(),
+                 .has_heap_dump = !facts.memory().heap_dumps.empty()},
+      .diagnosis = std::move(diagnosis),
+      .origin = process.origin};
   if (details.threads) outcome.report.tables = thread_tables(facts, *details.threads);
   if (details.gc) std::ranges::move(gc_tables(facts, *details.gc), std::back_inserter(outcome.report.tables));
   if (details.heap) std::ranges::move(heap_tables(facts, *details.heap), std::back_inserter(outcome.report.tables));

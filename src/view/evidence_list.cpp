@@ -73,7 +73,8 @@ void list_file(const FileEvidence& file, bool dates_dumps, const HashMap<const T
     if (!report.classes.empty()) add_count(entries[report.kind], "classes", report.classes.size());
   }
   for (const Profile& profile : file.profiles) {
-    entries[EvidenceKind::profile].figures = {{"type", std::string(name_of(profile.kind))}, {"stacks", count_cell(profile.samples.size())}};
+    entries[EvidenceKind::profile].figures = {{"type", std::string(name_of(profile.kind))},
+                                              {"stacks", count_cell(profile.samples.size())}};
   }
   if (!file.go_crashes.empty()) add_count(entries[EvidenceKind::crash_log], "crashes", file.go_crashes.size());
   if (file.time && dates_dumps) entries[EvidenceKind::timestamp].figures = {{"time", format_timestamp(*file.time)}};

@@ -24,17 +24,19 @@ void fill_goroutine_families(Table& table, const Sightings& goroutines, const Ha
                    {"change", "change", Unit::change},
                    {"longest_wait_seconds", "longest wait", Unit::seconds},
                    {"created_by", "started by", Unit::name}};
-  choice.fill(table, group_by(goroutines, [](const Sighting& member) { return member.family; }), [&](const Sightings& family) {
-    const Sighting& member = typical(family);
-    const int64_t* first_size = find_in(first_sizes, member.family);
-    return std::vector<Cell>{
-        count_cell(family.size()),
-        member.family.str(),
-        count_cell(those(family, [](const Sighting& one) { return !one.activity->is_at_rest(); }).size()),
-        member.snapshot->position > 0 ? Cell(std::ssize(family) - (first_size != nullptr ? *first_size : 0)) : Cell(),
-        longest_wait_cell(family),
-        frame_cell(member.goroutine->created_by)};
-  });
+  choice.fill(table, group_by(goroutines, [](const Sighting& member) { return member.family; }),
+              [&](const Sightings& family) {
+                const Sighting& member = typical(family);
+                const int64_t* first_size = find_in(first_sizes, member.family);
+                return std::vector<Cell>{
+                    count_cell(family.size()),
+                    member.family.str(),
+                    count_cell(those(family, [](const Sighting& one) { return !one.activity->is_at_rest(); }).size()),
+                    member.snapshot->position > 0 ? Cell(std::ssize(family) - (first_size != nullptr ? *first_size : 0))
+                                                  : Cell(),
+                    longest_wait_cell(family),
+                    frame_cell(member.goroutine->created_by)};
+              });
 }
 
 void fill_os_threads(Table& table, const Facts& facts, const TableChoice& choice) {
@@ -45,14 +47,18 @@ void fill_os_threads(Table& table, const Facts& facts, const TableChoice& choice
                    {"longest_wait_seconds", "longest wait", Unit::seconds}};
   if (!facts.process().runtime.is_go) return;
   const OsThreads threads(facts);
-  const auto by_place = [](const Sighting& member) { return std::pair(member.site(), member.frame(member.activity->call)); };
+  const auto by_place = [](const Sighting& member) {
+    return std::pair(member.site(), member.frame(member.activity->call));
+  };
   for (const Sightings* takers : {&threads.takers.in_calls, &threads.takers.locked}) {
     choice.fill(table, group_by(*takers, by_place), [&](const Sightings& group) {
       const Sighting& member = *group.front();
       const bool is_in_call = member.activity->is_outside_go();
       const Frame* call = is_in_call ? member.frame(member.activity->call) : nullptr;
-      return std::vector<Cell>{count_cell(group.size()), std::string(is_in_call ? describe(member.doing()) : "locked to a goroutine"),
-                               call != nullptr ? Cell(std::string(call->short_name())) : Cell(), frame_cell(member.site()), longest_wait_cell(group)};
+      return std::vector<Cell>{count_cell(group.size()),
+                               std::string(is_in_call ? describe(member.doing()) : "locked to a goroutine"),
+                               call != nullptr ? Cell(std::string(call->short_name())) : Cell(),
+                               frame_cell(member.site()), longest_wait_cell(group)};
     });
   }
   if (!threads.count) return;
@@ -67,12 +73,9 @@ void fill_os_threads(Table& table, const Facts& facts, const TableChoice& choice
 }
 
 void fill_profiles(Table& table, const Facts& facts, const TableChoice& choice) {
-  table.columns = {{"profile", "profile", Unit::words, true},
-                   {"count", "count", Unit::count},
-                   {"bytes", "in use", Unit::bytes},
-                   {"first_bytes", "at first", Unit::bytes},
-                   {"wait_seconds", "waited", Unit::seconds},
-                   {"at", "at", Unit::name, true}};
+  table.columns = {{"profile", "profile", Unit::words, true}, {"count", "count", Unit::count},
+                   {"bytes", "in use", Unit::bytes},          {"first_bytes", "at first", Unit::bytes},
+                   {"wait_seconds", "waited", Unit::seconds}, {"at", "at", Unit::name, true}};
   for (const ProfileKind kind : {ProfileKind::leaked, ProfileKind::heap, ProfileKind::mutex, ProfileKind::block}) {
     const bool is_heap = kind == ProfileKind::heap;
     const bool is_of_waits = kind == ProfileKind::mutex || kind == ProfileKind::block;

@@ -23,7 +23,9 @@ ThreadState state_from_user(std::string name) {
                          [](unsigned char c) { return c == '-' ? '_' : static_cast<char>(std::toupper(c)); });
   const ThreadState state = thread_state_named(name);
   if (name != name_of(state))
-    throw UsageError(fmt::format("`{}` is not a state; try RUNNABLE, BLOCKED, WAITING or TIMED_WAITING, or one of Go's, such as `chan send`", name));
+    throw UsageError(fmt::format(
+        "`{}` is not a state; try RUNNABLE, BLOCKED, WAITING or TIMED_WAITING, or one of Go's, such as `chan send`",
+        name));
   return state;
 }
 

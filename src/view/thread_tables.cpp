@@ -28,7 +28,8 @@ Cell words(std::string_view text) { return std::string(text); }
 Cell site_cell(const Sighting& thread) { return thread.site() != nullptr ? Cell(thread.site()->short_text()) : Cell(); }
 
 Cell names_cell(std::span<const Sighting* const> threads) {
-  if (threads.size() == 1 && threads.front()->goroutine != nullptr && threads.front()->thread->id) return name_of(*threads.front());
+  if (threads.size() == 1 && threads.front()->goroutine != nullptr && threads.front()->thread->id)
+    return name_of(*threads.front());
   const std::string pattern = name_pattern(threads);
   if (pattern == "*") {
     const Sightings largest = group_by(threads, [](const Sighting& thread) { return thread.family; }).front();
@@ -75,7 +76,8 @@ void fill_dumps(Table& table, const TableInput& input) {
     const Sightings threads = listed_in(*snapshot);
     const Snapshot* before = predecessors[snapshot];
     const auto count_if_compared = [&](const Sightings& among, auto predicate) {
-      const bool has_identities = before != nullptr && (!dump.traits.is_of_goroutines || (before->newest_id > 0 && snapshot->newest_id > 0));
+      const bool has_identities =
+          before != nullptr && (!dump.traits.is_of_goroutines || (before->newest_id > 0 && snapshot->newest_id > 0));
       return has_identities ? count_cell(those(among, predicate).size()) : Cell();
     };
     table.rows.push_back({count_cell(table.rows.size() + 1), dump.origin.path.str(), count_cell(dump.line),
@@ -98,9 +100,10 @@ void fill_states(Table& table, const TableInput& input) {
   const auto state_of = [](const Sighting& thread) {
     return thread.goroutine != nullptr ? name_of(thread.goroutine->wait) : name_of(thread.thread->state);
   };
-  for (const Sightings& group : group_by(input.threads, [&](const Sighting& thread) { return std::pair(state_of(thread).data(), thread.doing()); })) {
-    table.rows.push_back({count_cell(group.size()), words(state_of(*group.front())),
-                          words(describe(group.front()->doing()))});
+  for (const Sightings& group : group_by(
+           input.threads, [&](const Sighting& thread) { return std::pair(state_of(thread).data(), thread.doing()); })) {
+    table.rows.push_back(
+        {count_cell(group.size()), words(state_of(*group.front())), words(describe(group.front()->doing()))});
   }
 }
 
@@ -108,7 +111,9 @@ void fill_families(Table& table, const TableInput& input) {
   if (input.facts.process().runtime.is_go) {
     HashMap<Symbol, int64_t> sizes;
     const Series* series = input.facts.primary();
-    for (const Sighting* goroutine : series != nullptr ? input.filter.apply(series->snapshots.front().threads) : Sightings()) ++sizes[goroutine->family];
+    for (const Sighting* goroutine :
+         series != nullptr ? input.filter.apply(series->snapshots.front().threads) : Sightings())
+      ++sizes[goroutine->family];
     return fill_goroutine_families(table, input.threads, sizes, input.query.choice);
   }
   table.columns = {{"threads", "threads", Unit::count},
@@ -229,9 +234,11 @@ constexpr auto table_kinds = std::to_array<TableKind<TableInput>>({
     {"families", "Families", fill_families},
     {"locks", "Locks with waiters", fill_locks},
     {"cpu", "CPU", fill_cpu},
-    {"os-threads", "OS threads", [](Table& table, const TableInput& input) { fill_os_threads(table, input.facts, input.query.choice); }},
+    {"os-threads", "OS threads",
+     [](Table& table, const TableInput& input) { fill_os_threads(table, input.facts, input.query.choice); }},
     {"groups", "Identical stacks", fill_groups},
-    {"profiles", "Profiles", [](Table& table, const TableInput& input) { fill_profiles(table, input.facts, input.query.choice); }},
+    {"profiles", "Profiles",
+     [](Table& table, const TableInput& input) { fill_profiles(table, input.facts, input.query.choice); }},
 });
 
 }  // namespace
@@ -245,10 +252,14 @@ std::vector<Table> thread_tables(const Facts& facts, const ThreadQuery& query) {
   if (facts.primary() == nullptr && !is_go) return {};
   ThreadFilter filter(query);
   const Sightings threads = filter.apply(threads_at(facts, query.dump));
-  std::vector<Table> tables = make_tables("threads", table_kinds, TableInput{facts, query, filter, threads}, query.choice);
-  std::erase_if(tables, [&](const Table& table) { return is_go ? table.key == "cpu" : is_one_of(table.key, {"os-threads", "profiles"}); });
+  std::vector<Table> tables =
+      make_tables("threads", table_kinds, TableInput{facts, query, filter, threads}, query.choice);
+  std::erase_if(tables, [&](const Table& table) {
+    return is_go ? table.key == "cpu" : is_one_of(table.key, {"os-threads", "profiles"});
+  });
   for (Table& table : tables) {
-    for (Column& column : table.columns) column.title = is_go && column.title == "threads" && table.key != "os-threads" ? "goroutines" : column.title;
+    for (Column& column : table.columns)
+      column.title = is_go && column.title == "threads" && table.key != "os-threads" ? "goroutines" : column.title;
   }
   return tables;
 }

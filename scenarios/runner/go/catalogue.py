@@ -148,7 +148,10 @@ def deadlock(name: str, parts: str, forms: Form, names: str, innocent: str = "")
 ORDER = replace(deadlock("go-deadlock-order", "ledger", DUMPS | Form.SIGQUIT, "Charge Refund", "Statement"), clients=30)
 READ_LOCK = deadlock("go-deadlock-read-lock", "catalog", DUMPS | Form.CONTENTION, "Search Reload", "Browse")
 CHANNEL = deadlock("go-deadlock-channel", "outbox", DUMPS, "Publish", "Backlog")
-WAIT_GROUP = deadlock("go-deadlock-missing-done", "imports:skips", DUMPS, "ImportFeeds", "Progress")
+WAIT_GROUP = replace(
+    deadlock("go-deadlock-missing-done", "imports:skips", DUMPS, "ImportFeeds"),
+    verdict=Verdict("deadlock lock-convoy", "ImportFeeds", innocent="Progress"),
+)
 DEADLOCK = (
     ORDER,
     READ_LOCK,

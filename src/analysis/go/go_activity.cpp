@@ -12,7 +12,7 @@ Doing doing_by_wait(GoWait wait, const Stack& stack) {
       return Doing::running;
     case GoWait::syscall:
       return !stack.frames.empty() && stack.frames.front()->method().starts_with("_C") ? Doing::in_c_call
-                                                                                        : Doing::in_system_call;
+                                                                                       : Doing::in_system_call;
     case GoWait::io:
       return Doing::reading;
     case GoWait::sleep:
@@ -80,16 +80,23 @@ Activity classify_goroutine(const Stack& stack, GoWait wait, Activities& known) 
   Activity activity{.doing = doing_by_wait(wait, stack)};
   if (stack.frames.empty()) return activity;
   activity.call = 0;
+  // A program that was installed as a module is a dependency of its own `main`.
+  const bool has_own_code = std::ranges::any_of(stack.frames, [&](const Frame* frame) {
+    return known.of(*frame).library == nullptr && !known.of(*frame).is_glue;
+  });
   for (Depth depth = 0; depth < stack.frames.size(); ++depth) {
     const Frame& frame = *stack.frames[depth];
-    const FrameFacts& facts = known.of(frame);
+    FrameFacts facts = known.of(frame);
+    if (facts.is_unknown_module && !has_own_code) facts.library = nullptr;
     if (!activity.application) read_go_frame_above_application(activity, frame, facts, depth);
     if (facts.library == nullptr && !facts.is_glue) activity.entry = depth;
     // Below the application's frames, a client or logger is what called back into it.
-    if (!activity.application || has_any(facts.marks, Mark::unary) || !has_any(facts.marks, Mark::client_call | Mark::logging))
+    if (!activity.application || has_any(facts.marks, Mark::unary) ||
+        !has_any(facts.marks, Mark::client_call | Mark::logging))
       activity.marks = activity.marks | facts.marks;
   }
-  if (activity.has(Mark::unary)) activity.marks = Mark{static_cast<unsigned>(activity.marks) & ~static_cast<unsigned>(Mark::streaming)};
+  if (activity.has(Mark::unary))
+    activity.marks = Mark{static_cast<unsigned>(activity.marks) & ~static_cast<unsigned>(Mark::streaming)};
   if (!activity.entry) activity.entry = stack.frames.size() - 1;
   const bool is_runtime_own = stack.frames.back()->go_package() == "runtime" && !activity.caller;
   if (is_runtime_own && (wait != GoWait::running && wait != GoWait::runnable)) activity.doing = Doing::idle;

@@ -34,7 +34,8 @@ std::string plain_import_path(std::string_view path) {
   std::string plain;
   while (!path.empty()) {
     const std::string_view element = take_field(path, '/');
-    if (!element.starts_with('v') || !whole_integer(element.substr(1))) plain.append(plain.empty() ? "" : "/").append(element);
+    if (!element.starts_with('v') || !whole_integer(element.substr(1)))
+      plain.append(plain.empty() ? "" : "/").append(element);
   }
   return plain;
 }
@@ -77,9 +78,11 @@ FrameFacts look_up_go(const Frame& frame) {
   // The module cache has the version in its folder's name.
   if (facts.library == nullptr && package != "main" && contains_any(file, {"@v", "/vendor/"}))
     facts.library = &unknown_go_module;
+  facts.is_unknown_module = facts.library == &unknown_go_module;
   if (facts.library != nullptr) facts.marks = facts.library->marks;
 
-  const std::string member = plain_member(frame.function.view().substr(std::min(package.size() + 1, frame.function.view().size())));
+  const std::string member =
+      plain_member(frame.function.view().substr(std::min(package.size() + 1, frame.function.view().size())));
   const KnownFrame* row = go_row_for(member, path);
   if (row == nullptr) row = go_row_for(std::string(before(member, ".")) + ".*", path);
   if (row != nullptr) {

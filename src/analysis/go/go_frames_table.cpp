@@ -86,8 +86,9 @@ constexpr auto go_frame_rows = std::to_array<KnownFrame>({
     {"grpc", "(*serverStream).RecvMsg", Doing::reading, Mark::streaming},
     {"grpc", "(*clientStream).RecvMsg", Doing::reading, Mark::streaming},
     {"grpc", "(*Server).serverWorker", Doing::idle},
-    {"grpc/internal/transport", "(*http2Server).HandleStreams (*http2Server).keepalive NewServerTransport newHTTP2Server",
-     Doing::idle, Mark::inbound},
+    {"grpc/internal/transport",
+     "(*http2Server).HandleStreams (*http2Server).keepalive NewServerTransport newHTTP2Server", Doing::idle,
+     Mark::inbound},
     {"fasthttp", "(*workerPool).workerFunc (*Server).serveConn", Doing::idle, Mark::inbound},
     {"websocket", "(*Conn).NextReader (*Conn).Reader (*Conn).timeoutLoop", Doing::unknown, Mark::streaming},
 
@@ -118,8 +119,8 @@ constexpr auto go_frame_rows = std::to_array<KnownFrame>({
     {"http2", "(*pipe).Read", Doing::reading, Mark::streaming},
     {"net/rpc", "(*Client).Call", Doing::reading, Mark::client_call},
     {"grpc", "invoke (*ClientConn).Invoke", Doing::reading, Mark::client_call | Mark::unary},
-    {"database/sql", "(*DB).queryDC (*DB).execDC (*DB).beginDC (*DB).pingDC (*Rows).Next (*Tx).* (*Stmt).*", Doing::unknown,
-     go_database},
+    {"database/sql", "(*DB).queryDC (*DB).execDC (*DB).beginDC (*DB).pingDC (*Rows).Next (*Tx).* (*Stmt).*",
+     Doing::unknown, go_database},
     {"pgx", "(*Conn).Query (*Conn).Exec (*baseRows).Next", Doing::unknown, go_database},
     {"redis", "(*baseClient).process", Doing::unknown, Mark::client_call},
 

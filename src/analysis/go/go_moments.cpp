@@ -31,7 +31,8 @@ class MomentArranger {
 
   void arrange() {
     std::ranges::stable_sort(process_.dumps, {}, &ThreadDump::line);
-    std::ranges::stable_sort(process_.dumps, naturally_less, [](const ThreadDump* dump) { return dump->origin.path.view(); });
+    std::ranges::stable_sort(process_.dumps, naturally_less,
+                             [](const ThreadDump* dump) { return dump->origin.path.view(); });
     Groups<Symbol, GoDumps> folders;
     GoDumps kept;
     for (const ThreadDump* dump : process_.dumps)
@@ -57,10 +58,12 @@ class MomentArranger {
   GoDumps best_forms(const GoDumps& dumps) {
     std::map<std::tuple<bool, GoForm, bool>, GoDumps, std::greater<>> forms;
     for (const ThreadDump* dump : dumps) forms[{dump->is_whole, dump->go_form, has_leak_marks(*dump)}].push_back(dump);
-    // Once the leak profile has been asked for, every later traceback has its marks, so they make no form by themselves.
+    // Once the leak profile has been asked for, every later traceback has its marks, so they make no form by
+    // themselves.
     GoDumps best;
     for (const auto& [form, members] : forms) {
-      const bool is_same_form = !best.empty() && best.front()->go_form == members.front()->go_form && members.front()->is_whole;
+      const bool is_same_form =
+          !best.empty() && best.front()->go_form == members.front()->go_form && members.front()->is_whole;
       const GoDumps better = best;
       for (size_t index = 0; index < members.size(); ++index) {
         const ThreadDump* twin = members.size() == better.size() && !is_same_form
@@ -75,7 +78,8 @@ class MomentArranger {
 
   // Beside a series in a better form, a dump without a time adds nothing but doubt about its place.
   static const ThreadDump* nearest(const ThreadDump& dump, const GoDumps& better, bool is_beside_series) {
-    const auto found = std::ranges::min_element(better, {}, [&](const ThreadDump* other) { return size_gap(dump, *other); });
+    const auto found =
+        std::ranges::min_element(better, {}, [&](const ThreadDump* other) { return size_gap(dump, *other); });
     constexpr double same_moment_gap = 0.05;
     return found != better.end() && (is_beside_series || !dump.is_whole || size_gap(dump, **found) <= same_moment_gap)
                ? *found
@@ -99,7 +103,8 @@ class MomentArranger {
   // Among several folders, one with a single time is a single moment.
   void lend_times(GoDumps& dumps, Symbol folder, bool is_one_of_several) {
     const std::vector<Timestamp> times = moments_in(folder);
-    while (times.size() == 1 && is_one_of_several && dumps.size() > 1 && size_gap(*dumps.front(), *dumps.back()) < 0.05) {
+    while (times.size() == 1 && is_one_of_several && dumps.size() > 1 &&
+           size_gap(*dumps.front(), *dumps.back()) < 0.05) {
       set_aside(dumps.front(), dumps.back());
       dumps.erase(dumps.begin());
     }
@@ -110,7 +115,9 @@ class MomentArranger {
   }
 
   void order(GoDumps& dumps) const {
-    const auto is_sample = [](const ThreadDump* dump) { return !dump->ends_process && dump->traits == goroutine_traits; };
+    const auto is_sample = [](const ThreadDump* dump) {
+      return !dump->ends_process && dump->traits == goroutine_traits;
+    };
     const std::span samples(dumps.begin(), std::stable_partition(dumps.begin(), dumps.end(), is_sample));
     std::stable_partition(dumps.begin(), dumps.end(), [](const ThreadDump* dump) { return !dump->ends_process; });
     HashMap<const ThreadDump*, double> keys;
@@ -127,7 +134,9 @@ class MomentArranger {
       const auto time = process_.time_of(dump);
       return time ? std::optional(time->seconds) : std::nullopt;
     };
-    const auto is_in_first_file = [&](const ThreadDump* dump) { return dump->origin.path == dumps.front()->origin.path; };
+    const auto is_in_first_file = [&](const ThreadDump* dump) {
+      return dump->origin.path == dumps.front()->origin.path;
+    };
     if (samples.size() < 2 || sort_by(clock) || std::ranges::all_of(samples, is_in_first_file)) return;
     // Each core takes ids sixteen at a time, so small differences say nothing, and the names decide.
     const auto newest_id = [](const ThreadDump* dump) { return std::ranges::max(dump->threads, {}, &Thread::id).id; };
@@ -145,7 +154,8 @@ class MomentArranger {
   // What holds no time follows the dumps in its folder, or else its name.
   void order_others() {
     HashMap<Symbol, size_t> folder_positions;
-    for (const ThreadDump* dump : process_.dumps) folder_positions.emplace(dump->origin.folder, folder_positions.size());
+    for (const ThreadDump* dump : process_.dumps)
+      folder_positions.emplace(dump->origin.folder, folder_positions.size());
     const auto put_in_order = [&](auto& evidence) {
       std::ranges::stable_sort(evidence, naturally_less, [](const auto* piece) { return piece->origin.path.view(); });
       std::ranges::stable_sort(evidence, {}, [&](const auto* piece) {
@@ -153,7 +163,8 @@ class MomentArranger {
         return position != nullptr ? *position : folder_positions.size();
       });
       if (std::ranges::all_of(evidence, [](const auto* piece) { return piece->time.has_value(); }))
-        std::ranges::stable_sort(evidence, {}, [](const auto* piece) { return piece->time.value_or(Timestamp{}).seconds; });
+        std::ranges::stable_sort(evidence, {},
+                                 [](const auto* piece) { return piece->time.value_or(Timestamp{}).seconds; });
     };
     put_in_order(process_.profiles);
     put_in_order(process_.os_samples);

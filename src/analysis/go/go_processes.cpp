@@ -46,7 +46,8 @@ std::string_view parent_of(std::string_view folder) { return contains(folder, "/
 // One is inside the other, or they differ only in their numbers.
 bool are_related_folders(Symbol one, Symbol other) {
   return parent_of(one.view()) == other.view() || parent_of(other.view()) == one.view() ||
-         (parent_of(one.view()) == parent_of(other.view()) && shape_of(one.view()).family == shape_of(other.view()).family);
+         (parent_of(one.view()) == parent_of(other.view()) &&
+          shape_of(one.view()).family == shape_of(other.view()).family);
 }
 
 class GoSorter {
@@ -75,7 +76,8 @@ class GoSorter {
       const auto agreement = run->roster ? roster.agreement_with(*run->roster) : std::nullopt;
       if (!agreement || (dump.ends_process && run->end)) continue;
       const bool is_here = run->folders.find(dump.origin.folder) != nullptr;
-      if ((*agreement > 0 || is_here || is_moment_of(*run, dump)) && (!best || std::pair(*agreement, is_here) >= best->first))
+      if ((*agreement > 0 || is_here || is_moment_of(*run, dump)) &&
+          (!best || std::pair(*agreement, is_here) >= best->first))
         best = {{*agreement, is_here}, run};
     }
     GoRun& run = join(best ? best->second : nullptr, dump, &Process::dumps);
@@ -118,14 +120,17 @@ class GoSorter {
   void add(const OsSample& sample) {
     std::vector<GoRun*> runs = candidates_for(sample.origin, sample.line, false);
     std::erase_if(runs, [&](const GoRun* run) {
-      const auto is_schedule = [](const OsSample* other) { return other->kind == EvidenceKind::sched_trace && other->line != 0; };
+      const auto is_schedule = [](const OsSample* other) {
+        return other->kind == EvidenceKind::sched_trace && other->line != 0;
+      };
       return run->identity.contradicts(identity_in(sample)) ||
              (is_schedule(&sample) && std::ranges::any_of(run->process.os_samples, is_schedule));
     });
     GoRun* chosen = choose(runs, sample.origin);
     // `ps` lists the whole host, and /proc files beside a JVM's dumps are more likely the JVM's.
-    const bool is_foreign = java_folders_.contains(sample.origin.folder) ||
-                            (sample.kind == EvidenceKind::ps && sample.pid && chosen != nullptr && chosen->identity.pid != sample.pid);
+    const bool is_foreign =
+        java_folders_.contains(sample.origin.folder) ||
+        (sample.kind == EvidenceKind::ps && sample.pid && chosen != nullptr && chosen->identity.pid != sample.pid);
     if (!sample.runtime.is_go && (chosen == nullptr || is_foreign)) return;
     GoRun& run = join(chosen, sample, &Process::os_samples);
     run.identity.learn(identity_in(sample));
@@ -139,6 +144,7 @@ class GoSorter {
     }
     for (GoRun& run : runs_) {
       run.process.pid = run.identity.pid;
+      if (run.identity.start_seconds) run.process.start_time = {*run.identity.start_seconds, true};
       arrange_go_moments(run.process, times);
       result_.processes.push_back(std::move(run.process));
     }
@@ -152,7 +158,9 @@ class GoSorter {
     std::vector<GoRun*> near;
     // A crash loop leaves thousands of runs in one log, and only the latest can go on.
     constexpr size_t most_runs = 1024;
-    for (GoRun& run : std::ranges::subrange(runs_.end() - static_cast<std::ptrdiff_t>(std::min(runs_.size(), from_anywhere ? most_runs : runs_.size())), runs_.end())) {
+    for (GoRun& run : std::ranges::subrange(runs_.end() - static_cast<std::ptrdiff_t>(std::min(
+                                                              runs_.size(), from_anywhere ? most_runs : runs_.size())),
+                                            runs_.end())) {
       const Symbol writer = run.process.origin.writer;
       const bool has_died = run.end && run.end->first == origin.path && run.end->second < line;
       if (has_died || (!writer.empty() && !origin.writer.empty() && writer != origin.writer) ||
@@ -170,11 +178,13 @@ class GoSorter {
 
   // In a log, what comes before a crash belongs to the run that crashed. Otherwise there must be no choice.
   static GoRun* choose(const std::vector<GoRun*>& runs, const Origin& origin) {
-    const auto next_to_die = std::ranges::find_if(runs, [&](const GoRun* run) { return run->end && run->end->first == origin.path; });
+    const auto next_to_die =
+        std::ranges::find_if(runs, [&](const GoRun* run) { return run->end && run->end->first == origin.path; });
     if (next_to_die != runs.end()) return *next_to_die;
     std::vector<GoRun*> listed = runs;
     std::erase_if(listed, [](const GoRun* run) {
-      return std::ranges::all_of(run->process.dumps, [](const ThreadDump* dump) { return dump->traits != goroutine_traits; });
+      return std::ranges::all_of(run->process.dumps,
+                                 [](const ThreadDump* dump) { return dump->traits != goroutine_traits; });
     });
     if (listed.size() == 1) return listed.front();
     return listed.empty() && !runs.empty() ? runs.back() : nullptr;

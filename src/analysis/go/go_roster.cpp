@@ -20,12 +20,14 @@ GoRoster::GoRoster(const ThreadDump& dump) {
   for (const auto& [id, index] : std::span(ids.begin(), last)) {
     const Goroutine& goroutine = dump.goroutines[index];
     const auto receivers = dump.receivers_of(goroutine);
-    members_.push_back({id, goroutine.created_by, goroutine.parent_id, receivers.empty() ? Receiver{} : receivers.back()});
+    members_.push_back(
+        {id, goroutine.created_by, goroutine.parent_id, receivers.empty() ? Receiver{} : receivers.back()});
   }
   // What every Go server runs says nothing.
   for (const Listing* listing : listings) {
     const auto& frames = listing->stack->frames;
-    const auto own = std::find_if(frames.rbegin(), frames.rend(), [](const Frame* frame) { return !look_up(*frame).is_standard_go; });
+    const auto own = std::find_if(frames.rbegin(), frames.rend(),
+                                  [](const Frame* frame) { return !look_up(*frame).is_standard_go; });
     if (own != frames.rend()) files_.insert((*own)->file);
   }
 }
@@ -43,7 +45,8 @@ std::optional<size_t> GoRoster::agreement_with(const GoRoster& other) const {
       ++(ours.outermost.address == theirs->outermost.address ? same_objects : other_objects);
   }
   // A worker goes from one object to the next, and an object on a stack moves with it.
-  const bool is_other_run = same_objects == 0 ? other_objects > 1 : other_objects > 8 * same_objects && same_objects < 2;
+  const bool is_other_run =
+      same_objects == 0 ? other_objects > 1 : other_objects > 8 * same_objects && same_objects < 2;
   return is_other_run || !is_same_program(other) ? std::nullopt : std::optional(same_objects);
 }
 

@@ -131,11 +131,13 @@ class GoEdgeFinder {
   [[nodiscard]] bool waits_for(const Sighting& goroutine, const GoLock& lock) const {
     if (goroutine.doing() != Doing::locking) return false;
     if (const auto* small = find_in(small_queues_, &goroutine)) return *small == &lock;
-    return may_be_equal(goroutine.awaited_lock(), lock.address) && lock.asking_frames.find(asking_frame(goroutine)) != nullptr;
+    return may_be_equal(goroutine.awaited_lock(), lock.address) &&
+           lock.asking_frames.find(asking_frame(goroutine)) != nullptr;
   }
 
   // The frame, if any, that suggests that goroutines with this stack hold the lock.
-  [[nodiscard]] std::optional<Suspect> sign_of_holding(const Sighting& goroutine, const GoLock& lock, bool waits_for_it) const {
+  [[nodiscard]] std::optional<Suspect> sign_of_holding(const Sighting& goroutine, const GoLock& lock,
+                                                       bool waits_for_it) const {
     const auto& frames = goroutine.thread->frames();
     const Depth top = depth_outside_sync(goroutine.thread->stack()).value_or(frames.size());
     // One that has just been woken is still at the lock, not past it.
@@ -151,7 +153,8 @@ class GoEdgeFinder {
           by_object = Suspect{&goroutine, Because::uses_same_object, depth};
       }
     }
-    if (!by_object || (is_at_lock && !waits_for_it) || is_waiting_by_design(goroutine, by_object->depth)) return std::nullopt;
+    if (!by_object || (is_at_lock && !waits_for_it) || is_waiting_by_design(goroutine, by_object->depth))
+      return std::nullopt;
     return by_object;
   }
 
@@ -162,7 +165,8 @@ class GoEdgeFinder {
     const bool waits_there = goroutine.activity->site() == outermost_method;
     return goroutine.activity->is_at_rest() || doing == Doing::awaiting_signal || goroutine.has(Mark::streaming) ||
            (is_own_loop && doing == Doing::reading && !goroutine.has(Mark::client_call)) ||
-           (is_own_loop && waits_there && doing == Doing::sleeping) || (doing == Doing::awaiting_group && has_free_child(goroutine));
+           (is_own_loop && waits_there && doing == Doing::sleeping) ||
+           (doing == Doing::awaiting_group && has_free_child(goroutine));
   }
 
   std::vector<Suspect> suspects_of(const GoLock& lock) {
@@ -179,7 +183,8 @@ class GoEdgeFinder {
         if (!sign || !may_be_equal(goroutine->receiver_in(goroutine->frame(sign->depth)), lock.object)) continue;
         suspect ? void(++suspect->alike) : void(suspect = sign);
       }
-      if (suspect && (suspect->alike == 1 || (lock.writer != nullptr && !suspect->goroutine->activity->is_at_rest()))) suspects.push_back(*suspect);
+      if (suspect && (suspect->alike == 1 || (lock.writer != nullptr && !suspect->goroutine->activity->is_at_rest())))
+        suspects.push_back(*suspect);
     }
     return suspects;
   }
@@ -198,9 +203,11 @@ class GoEdgeFinder {
     if (best == suspects.end()) return std::nullopt;
     // A lock whose waiters have been there for minutes is not held by one who came later.
     const uint32_t longest = std::ranges::max(lock.waiters, {}, &Sighting::waited_minutes)->waited_minutes();
-    const bool came_later = best->goroutine->doing() == Doing::locking && best->goroutine->waited_minutes() + 2 < longest;
+    const bool came_later =
+        best->goroutine->doing() == Doing::locking && best->goroutine->waited_minutes() + 2 < longest;
     // Any helper is called from another method, so it takes a stall to say that a waiter holds the lock itself.
-    const bool is_mere_caller = best->because != Because::is_past_lock && lock.writer == nullptr && waits_for(*best->goroutine, lock) && !best->goroutine->stall().lasts(1);
+    const bool is_mere_caller = best->because != Because::is_past_lock && lock.writer == nullptr &&
+                                waits_for(*best->goroutine, lock) && !best->goroutine->stall().lasts(1);
     return came_later || is_mere_caller ? std::nullopt : std::optional(*best);
   }
 
@@ -250,7 +257,8 @@ class GoEdgeFinder {
     for (const Sightings& family : group_by(lock.waiters, [](const Sighting& waiter) { return waiter.family; })) {
       const Sighting& loop = *family.front();
       if (loop.has(Mark::request) || loop.family == holder->family || holder->depth_of(loop.site()->function) ||
-          loop.frame(loop.activity->entry)->go_package() != holder->site()->go_package() || has_free_member(loop.family))
+          loop.frame(loop.activity->entry)->go_package() != holder->site()->go_package() ||
+          has_free_member(loop.family))
         continue;
       edge_of(*holder) = {&loop, Because::feeds_queue};
     }
@@ -258,7 +266,8 @@ class GoEdgeFinder {
 
   [[nodiscard]] bool has_free_child(const Sighting& parent) const {
     return std::ranges::any_of(stacks_, [&](const Sightings& stack) {
-      return stack.front()->doing() != Doing::locking && stack.front()->doing() != Doing::sending && may_be_child(*stack.front(), parent);
+      return stack.front()->doing() != Doing::locking && stack.front()->doing() != Doing::sending &&
+             may_be_child(*stack.front(), parent);
     });
   }
 
@@ -278,7 +287,9 @@ class GoEdgeFinder {
 
 }  // namespace
 
-std::vector<WaitEdge> find_go_wait_edges(std::span<const Sighting> goroutines) { return GoEdgeFinder(goroutines).find(); }
+std::vector<WaitEdge> find_go_wait_edges(std::span<const Sighting> goroutines) {
+  return GoEdgeFinder(goroutines).find();
+}
 
 bool may_be_child(const Sighting& goroutine, const Sighting& parent) {
   const Frame* statement = goroutine.goroutine->created_by;
@@ -292,6 +303,8 @@ bool may_be_child(const Sighting& goroutine, const Sighting& parent) {
          (asking != nullptr && is_method(*asking) && statement->class_name() == asking->class_name());
 }
 
-const Frame* asking_frame(const Sighting& goroutine) { return goroutine.frame(depth_outside_sync(goroutine.thread->stack())); }
+const Frame* asking_frame(const Sighting& goroutine) {
+  return goroutine.frame(depth_outside_sync(goroutine.thread->stack()));
+}
 
 }  // namespace culprit

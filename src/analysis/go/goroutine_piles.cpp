@@ -18,7 +18,8 @@ std::vector<const Snapshot*> snapshots_that_count(const Series& series) {
     if (snapshot.dump->is_whole) whole.push_back(&snapshot);
   }
   const Snapshot& last = series.last();
-  if (!last.dump->is_whole && (whole.empty() || last.sightings.size() > whole.back()->sightings.size())) whole.push_back(&last);
+  if (!last.dump->is_whole && (whole.empty() || last.sightings.size() > whole.back()->sightings.size()))
+    whole.push_back(&last);
   return whole;
 }
 
@@ -28,8 +29,8 @@ void read_growth(GoroutinePile& pile, const std::vector<const Snapshot*>& snapsh
   const auto has_grown = [&](size_t interval) {
     return pile.sizes[interval + 1] > pile.sizes[interval] + pile.growth() / (8 * (pile.sizes.size() - 1));
   };
-  if (intervals > 1 && snapshots.back()->dump->ends_process && pile.sizes.back() * 20 >= pile.sizes[intervals - 1] * 19 &&
-      !has_grown(intervals - 1))
+  if (intervals > 1 && snapshots.back()->dump->ends_process &&
+      pile.sizes.back() * 20 >= pile.sizes[intervals - 1] * 19 && !has_grown(intervals - 1))
     --intervals;
   for (size_t interval = 0; interval < intervals; ++interval) pile.intervals_grown += has_grown(interval) ? 1 : 0;
   pile.still_grows = intervals > 0 && (has_grown(intervals - 1) || (intervals > 3 && has_grown(intervals - 2))) &&
@@ -41,7 +42,8 @@ bool are_newcomers(const GoroutinePile& pile, const Snapshot& first) {
   const Sighting& member = pile.member();
   if (!pile.has_ids() || first.newest_id == 0) {
     const size_t* before = find_in(first.family_sizes, member.family);
-    return *find_in(member.snapshot->family_sizes, member.family) >= (before != nullptr ? *before : 0) + pile.growth() / 2;
+    return *find_in(member.snapshot->family_sizes, member.family) >=
+           (before != nullptr ? *before : 0) + pile.growth() / 2;
   }
   const auto is_new = [&](const Sighting* goroutine) {
     while (goroutine->previous != nullptr) goroutine = goroutine->previous;
@@ -80,10 +82,12 @@ void read_ages(GoroutinePile& pile, const HashSet<uint64_t>& living) {
   const auto births = births_of(std::move(ids));
   const auto newest = static_cast<double>(snapshot.newest_id);
   // The workers of a large pool take turns, and so wait for all lengths of time too. They were started long ago.
-  pile.has_even_ages = ages && ages->waves >= fewest_age_waves && ages->are_spread_up_to(0) && births &&
-                       newest - births->last_seconds <= std::max(births->span_seconds() / 2, 2 * births->longest_gap_seconds);
+  pile.has_even_ages =
+      ages && ages->waves >= fewest_age_waves && ages->are_spread_up_to(0) && births &&
+      newest - births->last_seconds <= std::max(births->span_seconds() / 2, 2 * births->longest_gap_seconds);
   // A loop that starts them all at once leaves no ids in between for others.
-  const bool is_batch = births && births->span_seconds() < 1.5 * static_cast<double>(births->count) && pile.orphans == 0;
+  const bool is_batch =
+      births && births->span_seconds() < 1.5 * static_cast<double>(births->count) && pile.orphans == 0;
   pile.has_even_ids = births && !is_batch && births->waves >= 8 && births->first_seconds <= newest / 2 &&
                       births->are_spread_up_to(newest) && (pile.orphans > 0 || pile.member().goroutine->parent_id != 1);
 }
@@ -92,9 +96,14 @@ void add_proven_leaks(GoroutinePile& pile, std::span<const Profile* const> profi
   const Sighting& member = pile.member();
   for (const Profile* profile : profiles) {
     double leaked = 0;
-    for (const ProfileSample& sample : profile->kind == ProfileKind::leaked ? std::span(profile->samples) : std::span<const ProfileSample>())
-      leaked += std::ranges::count(sample.stack->frames, member.site()) > 0 && sample.stack->frames.front() == member.frame(0) ? sample.count : 0;
-    pile.proven_leaked = std::max(pile.proven_leaked, static_cast<size_t>(std::min(leaked, static_cast<double>(pile.members.size()))));
+    for (const ProfileSample& sample :
+         profile->kind == ProfileKind::leaked ? std::span(profile->samples) : std::span<const ProfileSample>())
+      leaked +=
+          std::ranges::count(sample.stack->frames, member.site()) > 0 && sample.stack->frames.front() == member.frame(0)
+              ? sample.count
+              : 0;
+    pile.proven_leaked =
+        std::max(pile.proven_leaked, static_cast<size_t>(std::min(leaked, static_cast<double>(pile.members.size()))));
   }
 }
 
@@ -128,7 +137,8 @@ bool is_attended(const GoroutinePile& pile, const std::vector<GoroutinePile>& pi
 bool has_slot_holders(const GoroutinePile& pile, const Sightings& one_of_each) {
   const Sighting& member = pile.member();
   return member.site() != nullptr && std::ranges::any_of(one_of_each, [&](const Sighting* other) {
-           const Frame* frame = other->family == member.family ? other->frame(other->depth_of(member.site()->function)) : nullptr;
+           const Frame* frame =
+               other->family == member.family ? other->frame(other->depth_of(member.site()->function)) : nullptr;
            return frame != nullptr && frame->line > member.site()->line;
          });
 }
@@ -138,13 +148,16 @@ bool has_slot_holders(const GoroutinePile& pile, const Sightings& one_of_each) {
 bool GoroutinePile::is_growing() const {
   constexpr size_t least_growth = 8;
   constexpr double shortest_seconds = 2;
-  return still_grows && growth() >= least_growth && 3 * left <= stayed && seconds_observed.value_or(shortest_seconds) >= shortest_seconds &&
+  return still_grows && growth() >= least_growth && 3 * left <= stayed &&
+         seconds_observed.value_or(shortest_seconds) >= shortest_seconds &&
          static_cast<double>(growth()) >= 3 * std::sqrt(static_cast<double>(growth() + 2 * left));
 }
 
 bool are_in_step(const GoroutinePile& one, const GoroutinePile& other) {
   const bool either_grows = one.is_growing() || other.is_growing();
-  const auto measure = [&](const GoroutinePile& pile) { return static_cast<double>(either_grows ? pile.growth() : pile.members.size()); };
+  const auto measure = [&](const GoroutinePile& pile) {
+    return static_cast<double>(either_grows ? pile.growth() : pile.members.size());
+  };
   const auto [less, more] = std::minmax({measure(one), measure(other)});
   constexpr double tolerance = 0.1;
   const double ratio = less > 0 ? more / less : 0;
@@ -184,7 +197,9 @@ std::vector<GoroutinePile> goroutine_piles_of(const Series& series, std::span<co
     if (thread.id && parents.contains(*thread.id)) living.insert(*thread.id);
   }
   const auto& from = snapshots.front()->seconds;
-  const auto& to = snapshots.back()->seconds ? snapshots.back()->seconds : snapshots[snapshots.size() - std::min<size_t>(snapshots.size(), 2)]->seconds;
+  const auto& to = snapshots.back()->seconds
+                       ? snapshots.back()->seconds
+                       : snapshots[snapshots.size() - std::min<size_t>(snapshots.size(), 2)]->seconds;
   for (GoroutinePile& pile : piles) {
     const auto by_id = [](const Sighting* member) { return member->key; };
     if (!std::ranges::is_sorted(pile.members, {}, by_id)) std::ranges::sort(pile.members, {}, by_id);

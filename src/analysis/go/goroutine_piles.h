@@ -16,12 +16,12 @@ struct GoroutinePile {
   size_t stayed = 0;
   size_t left = 0;
 
-  size_t proven_leaked = 0;     // by the collector
-  size_t orphans = 0;           // whose parents were many, and have ended
+  size_t proven_leaked = 0;  // by the collector
+  size_t orphans = 0;        // whose parents were many, and have ended
   uint32_t longest_minutes = 0;
   size_t waited_for_minutes = 0;
-  bool has_even_ages = false;   // their waits began at all times, up to now
-  bool has_even_ids = false;    // they were started now and then among others, up to now
+  bool has_even_ages = false;     // their waits began at all times, up to now
+  bool has_even_ids = false;      // they were started now and then among others, up to now
   bool has_slot_holders = false;  // others are past that line, so it is a queue for a semaphore
   // Each goes with a connection or stream that is still open, so their number is that of the clients.
   bool is_attended = false;
@@ -32,7 +32,6 @@ struct GoroutinePile {
   [[nodiscard]] bool is_locked() const { return member().goroutine->is_locked_to_thread; }
   // Seen to grow in dump after dump, while those that are there stay.
   [[nodiscard]] bool is_growing() const;
-  
 };
 
 // Whether there are one, two, three or four of one for each of the other, as with the goroutines of a connection.

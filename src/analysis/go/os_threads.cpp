@@ -15,14 +15,17 @@ std::vector<Gauge> thread_counts_of(const Facts& facts) {
   }
   for (const OsSample* sample : facts.process().os_samples) {
     if (sample->tasks.empty()) continue;
-    counts.push_back({GaugeKind::thread_count, static_cast<double>(sample->tasks.size()),
-                      {sample->origin.path, sample->tasks.front().line, fmt::format("{} tasks", sample->tasks.size())}});
+    counts.push_back(
+        {GaugeKind::thread_count,
+         static_cast<double>(sample->tasks.size()),
+         {sample->origin.path, sample->tasks.front().line, fmt::format("{} tasks", sample->tasks.size())}});
   }
   return counts;
 }
 
 const OsSample* sample_with(const Gauge& gauge, const Process& process) {
-  return *std::ranges::find(process.os_samples, gauge.quote.path, [](const OsSample* sample) { return sample->origin.path; });
+  return *std::ranges::find(process.os_samples, gauge.quote.path,
+                            [](const OsSample* sample) { return sample->origin.path; });
 }
 
 // The latest dump that lies beside the count, or else the latest of all.
@@ -68,14 +71,16 @@ OsThreads::OsThreads(const Facts& facts) : limit(default_go_thread_limit) {
   if (const Snapshot* snapshot = snapshot_beside(count, facts)) takers = thread_takers_in(*snapshot);
   const auto beside_count = [&](GaugeKind kind) {
     const Gauge* gauge = os.latest(kind);
-    return gauge != nullptr && count && gauge->quote.path == count->quote.path ? std::optional(gauge->value) : std::nullopt;
+    return gauge != nullptr && count && gauge->quote.path == count->quote.path ? std::optional(gauge->value)
+                                                                               : std::nullopt;
   };
   const bool is_whole = takers.snapshot != nullptr && takers.snapshot->dump->is_whole;
   in_calls = is_whole ? static_cast<double>(takers.in_calls.size()) : beside_count(GaugeKind::goroutines_outside_go);
   idle = beside_count(GaugeKind::idle_threads);
   if (idle || !count) return;
   // Where nothing says which goroutines are locked, all of them might be.
-  const auto goroutines = is_whole ? static_cast<double>(takers.snapshot->sightings.size()) : beside_count(GaugeKind::goroutines);
+  const auto goroutines =
+      is_whole ? static_cast<double>(takers.snapshot->sightings.size()) : beside_count(GaugeKind::goroutines);
   const auto taken = is_whole && takers.shows_locked() ? static_cast<double>(takers.size()) : goroutines;
   constexpr double runtime_helpers = 3;
   if (taken) idle = std::max(0.0, count->value - *taken - max_procs.value_or(1) - runtime_helpers);

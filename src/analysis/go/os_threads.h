@@ -14,7 +14,9 @@ struct ThreadTakers {
 
   [[nodiscard]] size_t size() const { return in_calls.size() + locked.size(); }
   // Only a traceback says which goroutines are locked.
-  [[nodiscard]] bool shows_locked() const { return snapshot != nullptr && snapshot->dump->go_form == GoForm::traceback; }
+  [[nodiscard]] bool shows_locked() const {
+    return snapshot != nullptr && snapshot->dump->go_form == GoForm::traceback;
+  }
 };
 
 ThreadTakers thread_takers_in(const Snapshot& snapshot);
@@ -29,7 +31,7 @@ struct OsThreads {
   double limit = 0;
   std::optional<Quote> limit_quote;  // none for the runtime's default
   bool has_run_out = false;
-  ThreadTakers takers;               // in the dump that goes with the count
+  ThreadTakers takers;  // in the dump that goes with the count
   std::optional<double> in_calls;
   std::optional<double> idle;  // at least; those that run Go code or serve the runtime are left out
 

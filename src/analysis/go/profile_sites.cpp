@@ -2,7 +2,9 @@
 
 namespace culprit {
 
-Quote ProfileSite::quote() const { return {profile->origin.path, largest->line, frame->text(), "at " + frame->short_text()}; }
+Quote ProfileSite::quote() const {
+  return {profile->origin.path, largest->line, frame->text(), "at " + frame->short_text()};
+}
 
 std::vector<const Profile*> profiles_of(const Process& process, ProfileKind kind) {
   std::vector<const Profile*> profiles = process.profiles;
@@ -38,7 +40,8 @@ std::vector<ProfileSite> sites_of(std::span<const Profile* const> profiles, Acti
   for (auto& [frame, site] : by_frame) {
     if (site.largest != nullptr) sites.push_back(std::move(site));
   }
-  std::ranges::stable_sort(sites, std::greater(), [](const ProfileSite& site) { return std::pair(site.amounts.back(), site.count); });
+  std::ranges::stable_sort(sites, std::greater(),
+                           [](const ProfileSite& site) { return std::pair(site.amounts.back(), site.count); });
   return sites;
 }
 

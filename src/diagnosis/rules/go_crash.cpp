@@ -21,17 +21,21 @@ const Snapshot* snapshot_of_crash(const GoCrash& crash, const Facts& facts) {
 std::optional<Depth> depth_of_failure(const Sighting& goroutine, const Facts& facts) {
   const auto& frames = goroutine.thread->frames();
   Depth start = 0;
-  for (Depth depth = 0; depth < frames.size(); ++depth) start = frames[depth]->function.view() == "panic" ? depth + 1 : start;
+  for (Depth depth = 0; depth < frames.size(); ++depth)
+    start = frames[depth]->function.view() == "panic" ? depth + 1 : start;
   for (Depth depth = start; depth < frames.size(); ++depth) {
-    if (const FrameFacts& known = facts.activities().of(*frames[depth]); !known.is_standard_go && !known.is_glue) return depth;
+    if (const FrameFacts& known = facts.activities().of(*frames[depth]); !known.is_standard_go && !known.is_glue)
+      return depth;
   }
   return goroutine.activity->site();
 }
 
 std::string go_crash_remedy(std::string_view message) {
-  if (contains(message, "concurrent map")) return "Guard the map with a mutex on every path, reads included. `go test -race` finds the other side.";
+  if (contains(message, "concurrent map"))
+    return "Guard the map with a mutex on every path, reads included. `go test -race` finds the other side.";
   if (contains(message, "stack overflow")) return "Give the recursion a base case, or a limit on its depth.";
-  if (contains(message, "closed channel")) return "Close a channel once, from the side that sends, after its last send.";
+  if (contains(message, "closed channel"))
+    return "Close a channel once, from the side that sends, after its last send.";
   if (contains(message, "nil ")) return "Check what is nil at this line, and the error that came with it.";
   return "Mend the fault at this line. The message is at the line that is cited first.";
 }
@@ -89,7 +93,8 @@ void check_go_crash(const Facts& facts, Findings& findings) {
     finding.title = "the process died because it could get no more memory";
     finding.explanation = "The goroutine that allocated last may be a bystander.";
     finding.follows = {Condition::heap_filling};
-    finding.remedy = "Find what fills the heap, or give the process more memory and set `GOMEMLIMIT` a little below it.";
+    finding.remedy =
+        "Find what fills the heap, or give the process more memory and set `GOMEMLIMIT` a little below it.";
     finding.remedy_as_effect = "Restart it. More memory only puts off the next crash.";
     finding.gaps.push_back(heap_profiles_gap());
   } else if (crash->ending == GoEnding::test_timeout) {

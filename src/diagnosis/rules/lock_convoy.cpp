@@ -105,7 +105,8 @@ std::optional<Judgement> judge_convoy(const Convoy& convoy) {
   if (length < queue_behind_stuck_holder) {
     // No lock is meant to be waited for this long, even by one goroutine.
     const uint32_t minutes = convoy.now->waiter->waited_minutes();
-    return minutes == 0 ? std::nullopt : std::optional(Judgement{minutes >= 5 ? Severity::warning : Severity::info, Confidence::low});
+    return minutes == 0 ? std::nullopt
+                        : std::optional(Judgement{minutes >= 5 ? Severity::warning : Severity::info, Confidence::low});
   }
   if (convoy.is_stuck()) {
     const bool is_large = fills_pool || length >= queue_behind_blocked_holder;
@@ -113,7 +114,8 @@ std::optional<Judgement> judge_convoy(const Convoy& convoy) {
                      convoy.held != nullptr ? Confidence::high : Confidence::medium};
   }
   if (length < queue_worth_noting) return std::nullopt;
-  const size_t behind_running = convoy.now->waiter->goroutine != nullptr ? goroutines_behind_running_holder : queue_behind_running_holder;
+  const size_t behind_running =
+      convoy.now->waiter->goroutine != nullptr ? goroutines_behind_running_holder : queue_behind_running_holder;
   const bool is_long = length >= (convoy.holder_blocks() ? queue_behind_blocked_holder : behind_running);
   if (convoy.is_persistent() && convoy.holder_blocks() && (is_long || fills_pool))
     return Judgement{Severity::warning, Confidence::high};
@@ -196,19 +198,23 @@ void describe_unseen_go_holder(const Convoy& convoy, const Moment& moment, Findi
   const Sighting& waiter = *convoy.now->waiter;
   finding.title += in_site(waiter);
   const std::vector<const Profile*> profiles = profiles_of(moment.facts.process(), ProfileKind::mutex);
-  for (const ProfileSite& site : convoy.is_stuck() ? std::vector<ProfileSite>() : sites_of(profiles, moment.facts.activities())) {
+  for (const ProfileSite& site :
+       convoy.is_stuck() ? std::vector<ProfileSite>() : sites_of(profiles, moment.facts.activities())) {
     if (waiter.site() == nullptr || site.frame->class_name() != waiter.site()->class_name()) continue;
     finding.title += fmt::format(", which {} holds longest", method_of(site.frame));
-    finding.cite(site.quote(), fmt::format("unlocks after others have waited {} in all", format_duration(site.amounts.back())));
+    finding.cite(site.quote(),
+                 fmt::format("unlocks after others have waited {} in all", format_duration(site.amounts.back())));
     finding.blame(site.frame);
     finding.remedy = fmt::format("Do less under the lock in {}, or split it by key.", method_of(site.frame));
     return;
   }
   finding.title += convoy.is_stuck() ? ", and no goroutine seems to hold it" : ", and the dump shows no holder";
-  finding.remedy = convoy.is_stuck() ? "Some path has most likely returned or panicked without `Unlock`. Unlock with `defer`, and restart to recover."
+  finding.remedy = convoy.is_stuck() ? "Some path has most likely returned or panicked without `Unlock`. Unlock with "
+                                       "`defer`, and restart to recover."
                                      : "Find what holds the lock for so long, and do less under it.";
   if (convoy.is_stuck()) return;
-  finding.gaps.push_back({"Which code holds the lock? This needs `runtime.SetMutexProfileFraction`.", pprof_command("mutex", "mutex.pb.gz")});
+  finding.gaps.push_back({"Which code holds the lock? This needs `runtime.SetMutexProfileFraction`.",
+                          pprof_command("mutex", "mutex.pb.gz")});
 }
 
 void report_convoy(const Convoy& convoy, Judgement judgement, const Moment& moment, Findings& findings) {
@@ -217,7 +223,8 @@ void report_convoy(const Convoy& convoy, Judgement judgement, const Moment& mome
   Finding& finding = findings.emplace_back();
   finding.judgement = judgement;
   finding.subject = queue.identity().second.str();
-  const bool is_one_family = waiter.goroutine != nullptr ||
+  const bool is_one_family =
+      waiter.goroutine != nullptr ||
       std::ranges::count(queue.waiters, waiter.family, &Sighting::family) == std::ssize(queue.waiters);
   finding.title =
       fmt::format("{} {} for {}", is_one_family ? census(queue.waiters) : counted(convoy.length(), "thread"),

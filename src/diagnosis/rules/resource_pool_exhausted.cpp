@@ -94,7 +94,8 @@ void describe_leak(const EmptyPool& pool, const Moment& moment, Finding& finding
   finding.explanation +=
       " Its objects were borrowed and never returned, or those that wait each hold one already and want a second.";
   if (borrower.goroutine != nullptr) {
-    finding.remedy = "Return each one on every path: `defer rows.Close()` and `defer tx.Rollback()`; check the error paths first.";
+    finding.remedy =
+        "Return each one on every path: `defer rows.Close()` and `defer tx.Rollback()`; check the error paths first.";
     return;
   }
   finding.remedy = with_library_advice(
@@ -121,7 +122,8 @@ void describe_holders(const EmptyPool& pool, Shortage shortage, Finding& finding
   finding.remedy = fmt::format(
       "Bound the time spent{} while an object is borrowed, or return it before that. A larger pool would fill up too.",
       in_site(holder));
-  if (shortage == Shortage::kept) finding.explanation += fmt::format(" The same {}s have kept its objects throughout.", noun_for(holder));
+  if (shortage == Shortage::kept)
+    finding.explanation += fmt::format(" The same {}s have kept its objects throughout.", noun_for(holder));
 }
 
 void report_exhaustion(const EmptyPool& pool, Exhaustion exhaustion, const Moment& moment, Findings& findings) {

@@ -16,6 +16,9 @@ Expects expectation_by_name(const Sighting& thread, const Facts& facts) {
   Expects expects = Expects::unknown;
   for (const Frame* frame : thread.thread->frames()) {
     const FrameFacts& known = facts.activities().of(*frame);
+    // A generated stub is named for the remote method.
+    if (frame->kind == FrameKind::go && !known.is_standard_go && has_word(frame->method(), name_hints().long_polls))
+      return Expects::nothing;
     if (known.library != nullptr || known.is_glue) continue;
     for (const std::string_view name : {frame->method(), simple_class_name(frame->class_name())}) {
       if (has_word(name, name_hints().long_polls)) return Expects::nothing;
@@ -29,13 +32,17 @@ Expects expectation_by_name(const Sighting& thread, const Facts& facts) {
 // A Go handler may be a tunnel or a stream that lasts for days, so being a request says little.
 Expects expectation_of_goroutine(const Sighting& goroutine, const Facts& facts) {
   if (goroutine.activity->is_outside_go()) return goroutine.has(Mark::request) ? Expects::an_answer : Expects::nothing;
-  if (goroutine.doing() == Doing::reading_file || goroutine.doing() == Doing::awaiting_process || !goroutine.activity->caller) return Expects::nothing;
+  if (goroutine.doing() == Doing::reading_file || goroutine.doing() == Doing::awaiting_process ||
+      !goroutine.activity->caller)
+    return Expects::nothing;
   const Expects by_name = expectation_by_name(goroutine, facts);
   if (goroutine.has(Mark::streaming)) return Expects::nothing;
   // A client that reads slowly lets its buffer drain for minutes before the next write can go on.
   constexpr uint32_t beyond_any_slow_reader_minutes = 10;
   if (goroutine.doing() == Doing::writing && !goroutine.has(Mark::client_call))
-    return goroutine.waited_minutes() >= beyond_any_slow_reader_minutes ? Expects::an_answer : Expects::unknown;
+    return goroutine.waited_minutes() >= beyond_any_slow_reader_minutes ? Expects::an_answer
+           : goroutine.has(Mark::request)                               ? Expects::nothing
+                                                                        : Expects::unknown;
   if (goroutine.doing() != Doing::reading || goroutine.has(Mark::connection)) return Expects::an_answer;
   if (goroutine.has(Mark::client_call)) return by_name == Expects::nothing ? by_name : Expects::an_answer;
   return by_name == Expects::unknown && !goroutine.has(Mark::request) ? Expects::nothing : by_name;
@@ -76,7 +83,8 @@ HashSet<const Frame*> sites_left(const Moment& moment) {
   HashSet<const Frame*> sites;
   if (moment.now.position == 0) return sites;
   for (const Sighting* before : moment.series.snapshots[moment.now.position - 1].threads) {
-    if (before->activity->is_io() && (before->goroutine == nullptr || before->thread->id) && (before->next == nullptr || before->next->stall().dumps == 1))
+    if (before->activity->is_io() && (before->goroutine == nullptr || before->thread->id) &&
+        (before->next == nullptr || before->next->stall().dumps == 1))
       sites.insert(before->site());
   }
   return sites;
@@ -103,8 +111,10 @@ std::optional<Judgement> judge_blockage(const Blockage& blockage, Expects expect
   const bool may_be_slow = blockage.others_return && !(stall.is_proven && stall.seconds >= beyond_any_slow_call);
   // Among thousands of goroutines, one or two are always waiting for a peer that has gone.
   const bool is_go = blockage.stuck.front()->goroutine != nullptr;
-  const bool has_impact = blockage.stuck.size() > (is_go ? 2 : 1) || !blockage.victims.empty() ||
-                          (is_go ? blockage.stuck.front()->has(Mark::client_call) && stall.seconds >= 5 * seconds_per_minute : stall.lasts(2 * stall_seconds));
+  const bool has_impact =
+      blockage.stuck.size() > (is_go ? 2 : 1) || !blockage.victims.empty() ||
+      (is_go ? blockage.stuck.front()->has(Mark::client_call) && stall.seconds >= 5 * seconds_per_minute
+             : stall.lasts(2 * stall_seconds));
   // An unknown reader stays a remark, unless another finding turns out to depend on it.
   if (may_be_slow || !has_impact || expects != Expects::an_answer) return Judgement{Severity::info, Confidence::low};
   const bool is_outage = fill_their_pool(blockage.stuck) || fill_their_pool(blockage.victims);
@@ -115,11 +125,15 @@ std::optional<Judgement> judge_blockage(const Blockage& blockage, Expects expect
 
 std::string io_remedy(const Sighting& thread) {
   if (thread.goroutine != nullptr && thread.activity->is_network_io()) {
-    const bool has_advice = thread.activity->library != nullptr && !thread.activity->library->advice.empty() && thread.has(Mark::client_call);
+    const bool has_advice = thread.activity->library != nullptr && !thread.activity->library->advice.empty() &&
+                            thread.has(Mark::client_call);
     const std::string check = fmt::format("Check the peer, and give the call{} a deadline", in_site(thread));
-    return has_advice ? with_library_advice(check + ".", thread) : check + (thread.doing() == Doing::connecting ? " (`net.Dialer.Timeout`)." : " (`SetDeadline`).");
+    return has_advice
+               ? with_library_advice(check + ".", thread)
+               : check + (thread.doing() == Doing::connecting ? " (`net.Dialer.Timeout`)." : " (`SetDeadline`).");
   }
-  if (thread.doing() == Doing::in_c_call) return "Find what the C function waits for, and give it a timeout of its own; a context cannot cancel it.";
+  if (thread.doing() == Doing::in_c_call)
+    return "Find what the C function waits for, and give it a timeout of its own; a context cannot cancel it.";
   if (thread.doing() == Doing::awaiting_process)
     return "Read or redirect the child's output and errors, or it blocks once the pipe is full; and use `waitFor` with "
            "a timeout.";
@@ -181,7 +195,9 @@ void report_blockage(const Blockage& blockage, Judgement judgement, const Moment
   Finding& finding = add_io_finding(blockage.stuck, judgement, moment, findings);
   finding.title = fmt::format("{} {} been {}{} {}", census(blockage.stuck), agree(count, "has", "have"),
                               describe(thread.doing()), in_site(thread), for_how_long(stall));
-  finding.explanation = thread.goroutine != nullptr ? go_stall_proof(thread, stall) : stall.is_proven ? fmt::format("{} used no CPU through {}, so this is one call that has not returned.",
+  finding.explanation = thread.goroutine != nullptr ? go_stall_proof(thread, stall)
+                        : stall.is_proven
+                            ? fmt::format("{} used no CPU through {}, so this is one call that has not returned.",
                                           agree(count, "It has", "Each has"), counted(stall.dumps, "dump"))
                             : fmt::format(
                                   "The stack and its locks are the same in {}. They hold no CPU times, so quick "
@@ -230,7 +246,9 @@ void check_stuck_io(const Moment& moment, Findings& findings) {
     if (!judgement) continue;
     report_blockage(blockage, *judgement, moment, findings);
     // Those that came later will not return either.
-    if (!blockage.others_return) findings.back().account_for(those(callers, [](const Sighting& thread) { return !thread.stall().lasts(stall_seconds); }));
+    if (!blockage.others_return)
+      findings.back().account_for(
+          those(callers, [](const Sighting& thread) { return !thread.stall().lasts(stall_seconds); }));
   }
 }
 

@@ -47,10 +47,19 @@ bool is_wrapper(const Frame& frame) {
          last.ends_with("-fm") || contains(last, "·dwrap·");
 }
 
-// Go 1.17 to 1.21 name the wrapper of a `go` statement like any closure.
-bool wraps_go_statement(const Frame& frame, const Frame* created_by) {
-  return created_by != nullptr && frame.line == created_by->line && frame.file == created_by->file &&
-         frame.function.view().starts_with(created_by->function.view());
+bool is_closure_in(const Frame& frame, const Frame& outer) {
+  std::string_view name = frame.function.view();
+  if (!take(name, outer.function.view()) || !take(name, ".")) return false;
+  take(name, "func");
+  return whole_integer(name).has_value();
+}
+
+// Go 1.17 to 1.21 name the wrapper of a `go` statement like any closure. It is on that line, or calls another closure.
+bool ends_in_go_wrapper(const Stack& stack, const Frame* created_by) {
+  if (stack.frames.size() < 2 || created_by == nullptr || !is_closure_in(*stack.frames.back(), *created_by))
+    return false;
+  return stack.frames.back()->line == created_by->line ||
+         is_closure_in(*stack.frames[stack.frames.size() - 2], *created_by);
 }
 
 bool is_in_sync(const Frame& frame) { return is_one_of(frame.go_package(), {"sync", "internal/sync"}); }
@@ -107,7 +116,7 @@ GoStack make_go_stack(std::span<const PrintedFrame> printed, const Frame* create
     }
   };
   keep_if([](const Frame& frame) { return !is_hidden_go_frame(frame); });
-  if (stack.frames.size() > 1 && wraps_go_statement(*stack.frames.back(), created_by)) {
+  if (ends_in_go_wrapper(stack, created_by)) {
     stack.frames.pop_back();
     listing.frames.pop_back();
   }

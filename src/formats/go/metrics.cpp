@@ -81,7 +81,8 @@ class MetricsReader : public LineFormat {
     const Symbol instance = context_.intern(label_value(labels, "instance"));
     OsSample& scrape = scrapes_[instance];
     if (scrape.line != 0) return scrape;
-    scrape = {.origin = context_.origin, .kind = EvidenceKind::metrics, .runtime = {.is_go = true}, .line = line.number};
+    scrape = {
+        .origin = context_.origin, .kind = EvidenceKind::metrics, .runtime = {.is_go = true}, .line = line.number};
     if (!instance.empty()) scrape.origin.writer = instance;
     return scrape;
   }

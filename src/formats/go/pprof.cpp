@@ -71,8 +71,8 @@ class PprofReader {
     if (!counted || (duration_ != 0 && counted != Counted::contention)) {
       constexpr size_t longest_type = 40;
       const std::string name = types.back() == "cpu" ? "CPU" : code(shortened(types.back(), longest_type));
-      context_.file.looks_like = fmt::format("a pprof {}profile of {}; `go tool pprof` reads it",
-                                             counted ? "delta " : "", name);
+      context_.file.looks_like =
+          fmt::format("a pprof {}profile of {}; `go tool pprof` reads it", counted ? "delta " : "", name);
       return;
     }
     ProfileBuilder builder(*counted, GoForm::binary_profile, 0, context_);
@@ -158,7 +158,8 @@ class PprofReader {
       if (field != 3 || builder.counts() != Counted::goroutines || labels.size() == most_labels) return field < 3;
       const auto label = numbers_in(bytes_of(message));
       constexpr size_t longest_label = 512;
-      if (label[2] != 0) labels.push_back(fmt::format("{:.{}}={:.{}}", text(label[1]), longest_label, text(label[2]), longest_label));
+      if (label[2] != 0)
+        labels.push_back(fmt::format("{:.{}}={:.{}}", text(label[1]), longest_label, text(label[2]), longest_label));
       return true;
     });
     if (values.size() != columns) throw DamagedProfile("a sample has the wrong number of values");
@@ -220,8 +221,9 @@ bool is_pprof(std::string_view head) {
 void read_pprof(Source& source, const ReadContext& context) {
   const std::string_view bytes = source.peek(max_profile_bytes + 1);
   if (bytes.size() > max_profile_bytes) {
-    return context.add_problem(EvidenceKind::profile, fmt::format("the profile is larger than {} MiB, which is the limit",
-                                                                  max_profile_bytes / mebibyte));
+    return context.add_problem(
+        EvidenceKind::profile,
+        fmt::format("the profile is larger than {} MiB, which is the limit", max_profile_bytes / mebibyte));
   }
   try {
     PprofReader(context).read(bytes);

@@ -113,7 +113,8 @@ class RuntimeTraceReader : public LineFormat {
                    .kind = EvidenceKind::sched_trace,
                    .runtime = {.is_go = true},
                    // The first line of a run comes as it starts. Any other goes on from a part that is elsewhere.
-.line = *milliseconds < 1000 ? line.number : 0, .gauges = {{GaugeKind::peak_threads, 0, quote}}};
+                   .line = *milliseconds < 1000 ? line.number : 0,
+                   .gauges = {{GaugeKind::peak_threads, 0, quote}}};
     }
     std::vector<Gauge>& gauges = schedule_->gauges;
     gauges.resize(1);

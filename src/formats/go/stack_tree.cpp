@@ -12,7 +12,9 @@ const GoStackTree::Step& GoStackTree::step(std::string_view call, const GoLocati
   const bool takes_pointer = (contains(function, ".(*") && !contains(after(function, ")."), ".")) ||
                              function == "runtime.semacquire1" || function == "sync.runtime_SemacquireMutex";
   const Frame* frame = intern_go_frame(function, location.file, location.line, context_);
-  const auto& [text, made] = steps_.emplace_back(key_, Step{frame, context_.intern(call), context_.intern(location.text), takes_pointer, is_hidden_go_frame(*frame)});
+  const auto& [text, made] = steps_.emplace_back(
+      key_,
+      Step{frame, context_.intern(call), context_.intern(location.text), takes_pointer, is_hidden_go_frame(*frame)});
   steps_by_text_.emplace(text, &made);
   return made;
 }
