@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "analysis/dump_order.h"
+#include "analysis/jfr/roster.h"
+#include "model/recording.h"
 
 namespace culprit {
 namespace {
@@ -34,14 +36,19 @@ std::vector<Dumps> comparable_groups(const Dumps& dumps) {
   return result;
 }
 
-auto worth_as_witness(const Dumps& dumps) {
+auto worth_as_witness(const Dumps& dumps, const Process& process) {
   const ThreadDump& last = *dumps.back();
   const auto any_thread = [&](auto has) { return std::ranges::any_of(last.threads, has); };
   constexpr size_t enough_dumps = 3;
+  // Someone took these because of the trouble; a recording takes its own whenever a chunk ends.
+  const bool is_deliberate = last.traits.tool != recorded_dump_tool &&
+                             (dumps.size() > 1 || process.dumps.empty() || &last == process.dumps.back());
+  const bool has_rival = std::ranges::any_of(
+      process.dumps, [](const ThreadDump* dump) { return dump->traits.tool == recorded_dump_tool; });
   return std::tuple(
       last.traits != lone_goroutine_traits, last.is_whole, last.traits.lists_all_platform_threads,
       any_thread([](const Thread& thread) { return thread.is_listed && thread.wait && thread.wait->lock; }),
-      std::min(dumps.size(), enough_dumps), last.uptime_seconds.has_value(),
+      has_rival && is_deliberate, std::min(dumps.size(), enough_dumps), last.uptime_seconds.has_value(),
       any_thread([](const Thread& thread) { return thread.cpu_seconds.has_value(); }), last.traits.is_atomic);
 }
 
@@ -60,8 +67,11 @@ Facts::Facts(const Process& process, Dictionary& dictionary, size_t jobs)
       if (!sample->tasks.empty()) dumps.push_back(&task_lists_.emplace_back(as_dump(*sample, os_, dictionary)));
     }
   }
+  if (auto roster = dumps.empty() ? roster_of_recording(process, dictionary) : std::nullopt)
+    dumps.push_back(&task_lists_.emplace_back(std::move(*roster)));
   std::vector<Dumps> groups = comparable_groups(dumps);
-  std::ranges::stable_sort(groups, std::greater(), worth_as_witness);
+  std::ranges::stable_sort(groups, std::greater(),
+                           [&](const Dumps& group) { return worth_as_witness(group, process); });
   SeriesBuilder builder(process, os_, *activities_, dictionary.symbols);
   for (const Dumps& group : groups) {
     Series& series = series_.emplace_back();

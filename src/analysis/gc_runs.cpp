@@ -6,44 +6,11 @@
 namespace culprit {
 namespace {
 
-// Whether a pause of the one log is in the other, at the same uptime.
-bool shares_a_pause(const GcLog& recorded, const GcLog& written) {
-  constexpr double rounding_seconds = 0.05;
-  return std::ranges::any_of(recorded.events, [&](const GcEvent& event) {
-    const auto near =
-        std::ranges::lower_bound(written.events, event.start_seconds - rounding_seconds, {}, &GcEvent::start_seconds);
-    return near != written.events.end() && near->start_seconds <= event.start_seconds + rounding_seconds;
-  });
-}
-
-// A recording knows when its JVM started, but on a clock of its own, and a log may not know at all.
-std::optional<double> distance_of_recorded(const GcRun& run, const GcLog& log) {
-  const GcLog& first = *run.logs.front();
-  if (first.pid && log.pid && first.pid != log.pid) return std::nullopt;
-  const double from = log.first_seconds.value_or(0);
-  if (const auto start = run.start_time(); start && log.start_time) {
-    const double apart = std::abs(start->seconds - log.start_time->seconds);
-    constexpr double drift = 1e-3;
-    return apart <= 1 + drift * from ? std::optional(apart) : std::nullopt;
-  }
-  if (first.is_recorded && first.origin.path == log.origin.path) return std::nullopt;
-  // Where both cover the same time, they must tell of the same pauses.
-  bool overlaps = false;
-  for (const GcLog* other : run.logs) {
-    if (other->clock != log.clock || other->events.empty() || log.events.empty()) continue;
-    if (shares_a_pause(log, *other)) return 0;
-    overlaps |= other->events.front().start_seconds < log.events.back().start_seconds &&
-                other->events.back().start_seconds > log.events.front().start_seconds;
-  }
-  return overlaps ? std::nullopt : std::optional(seconds_per_day);
-}
-
 // How far a log is from going on with a run, or nothing if it cannot.
 std::optional<double> distance_from(const GcRun& run, const GcLog& log) {
   const GcLog& last = *run.logs.back();
   const bool is_other_collector =
       log.collector != last.collector && log.collector != Collector::unknown && last.collector != Collector::unknown;
-  if (log.is_recorded && !is_other_collector) return distance_of_recorded(run, log);
   if (is_other_collector || log.origin.path == last.origin.path) return std::nullopt;
   if (const auto start = run.start_time(); start && log.start_time) {
     const double apart = std::abs(start->seconds - log.start_time->seconds);
@@ -70,13 +37,15 @@ std::optional<Timestamp> GcRun::start_time() const {
 std::vector<GcRun> gc_runs_of(const Incident& incident) {
   Groups<std::pair<Symbol, Symbol>, std::vector<const GcLog*>> neighbours;
   for (const FileEvidence& file : incident.files) {
-    for (const GcLog& log : file.gc_logs) neighbours[{log.origin.folder, log.origin.writer}].push_back(&log);
+    for (const GcLog& log : file.gc_logs) {
+      if (!log.is_recorded) neighbours[{log.origin.folder, log.origin.writer}].push_back(&log);
+    }
   }
   std::vector<GcRun> all;
   for (auto& [place, logs] : neighbours) {
     std::ranges::stable_sort(logs, {}, [](const GcLog* log) {
-      return std::tuple(log->is_recorded, log->events.empty() && !log->start_time,
-                        log->starts_with_jvm ? 0 : log->first_seconds.value_or(0));
+      return std::pair(log->events.empty() && !log->start_time,
+                       log->starts_with_jvm ? 0 : log->first_seconds.value_or(0));
     });
     std::vector<GcRun> runs;
     for (const GcLog* log : logs) {

@@ -8,7 +8,6 @@
 namespace culprit {
 
 // The GC and safepoint logs of one run of one JVM, in time order: a rotated set, or the same log saved twice.
-// Those from recordings follow the others.
 struct GcRun {
   std::vector<const GcLog*> logs;
 
@@ -16,7 +15,7 @@ struct GcRun {
   [[nodiscard]] std::optional<Timestamp> start_time() const;
 };
 
-// Earlier runs first.
+// Earlier runs first. The collections of a recording are not among them, but go wherever it does.
 std::vector<GcRun> gc_runs_of(const Incident& incident);
 
 }  // namespace culprit

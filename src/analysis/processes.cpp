@@ -7,6 +7,7 @@
 #include "analysis/go/go_processes.h"
 #include "analysis/same_process.h"
 #include "base/scan.h"
+#include "model/recording.h"
 
 namespace culprit {
 namespace {
@@ -24,9 +25,18 @@ bool is_copy(const ThreadDump* one, const ThreadDump* other) {
 
 void set_copies_aside(Process& process) {
   std::vector<const ThreadDump*> originals;
+  const ThreadDump* last_recorded = nullptr;
   for (const ThreadDump* dump : process.dumps) {
-    const bool repeats = !originals.empty() && is_copy(originals.back(), dump);
-    repeats ? void(process.copies.emplace_back(dump, originals.back())) : originals.push_back(dump);
+    const ThreadDump* original = !originals.empty() && is_copy(originals.back(), dump) ? originals.back() : nullptr;
+    if (dump->traits.tool == recorded_dump_tool) {
+      // Each file of a repository begins with a dump of the moment with which the one before ends.
+      const auto seconds_of = [](const ThreadDump* one) { return one->time.value_or(Timestamp{}).seconds; };
+      const bool is_close = last_recorded != nullptr &&
+                            std::abs(seconds_of(dump) - seconds_of(last_recorded)) < least_seconds_between_dumps;
+      if (is_close) original = last_recorded;
+      if (original == nullptr) last_recorded = dump;
+    }
+    original != nullptr ? void(process.copies.emplace_back(dump, original)) : originals.push_back(dump);
   }
   process.dumps = std::move(originals);
 }
@@ -111,11 +121,33 @@ class ProcessSorter {
     const auto has_dumps = [&](size_t index) { return !processes_[index].dumps.empty(); };
     if (!owner && !report.start_time && !candidates.empty() && std::ranges::count_if(candidates, has_dumps) <= 1)
       owner = candidates.front();
-    Process& process = processes_[owner ? *owner : open_process(report.origin)];
-    process.vm_reports.push_back(&report);
-    if (!process.pid) process.pid = report.pid;
-    if (!process.start_time) process.start_time = report.start_time;
-    if (!process.runtime.java_release) process.runtime = report.runtime;
+    attach(report, owner);
+  }
+
+  // Every container gives its JVM the same pid, so a recording goes by its start.
+  void add_recording(const VmReport& report, const FileEvidence& file) {
+    const std::optional<double>& start = report.recording->stated_start;
+    const size_t* known = start ? find_in(by_recorded_start_, *start) : nullptr;
+    std::optional<size_t> owner = known != nullptr ? *known : holder_of_recorded_dumps(report, file);
+    if (!owner) {
+      std::vector<size_t> candidates = neighbours_of(report.origin);
+      std::erase_if(candidates, [&](size_t index) { return is_other_than_recorded(processes_[index], report); });
+      owner = choose_by_start(candidates, report.start_time);
+    }
+    const size_t index = attach(report, owner);
+    if (start) by_recorded_start_.emplace(*start, index);
+    if (std::ranges::count(by_folder_[report.origin.folder], index) == 0)
+      by_folder_[report.origin.folder].push_back(index);
+    std::vector<const GcLog*>& logs = processes_[index].gc_logs;
+    for (const GcLog& log : file.gc_logs) {
+      if (log.start_time.value_or(Timestamp{}).seconds != report.start_time.value_or(Timestamp{}).seconds ||
+          std::ranges::count(logs, &log) > 0)
+        continue;
+      const auto is_later = [&](const GcLog* other) {
+        return other->is_recorded && other->first_seconds > log.first_seconds;
+      };
+      logs.insert(std::ranges::find_if(logs, is_later), &log);
+    }
   }
 
   void add_gauges(const OsSample& sample) {
@@ -146,6 +178,28 @@ class ProcessSorter {
   }
 
  private:
+  size_t attach(const VmReport& report, std::optional<size_t> owner) {
+    const size_t index = owner ? *owner : open_process(report.origin);
+    Process& process = processes_[index];
+    process.vm_reports.push_back(&report);
+    if (!process.pid) process.pid = report.pid;
+    if (!process.start_time) process.start_time = report.start_time;
+    if (!process.runtime.java_release) process.runtime = report.runtime;
+    return index;
+  }
+
+  // The process to which the recording's own thread dumps have gone.
+  [[nodiscard]] std::optional<size_t> holder_of_recorded_dumps(const VmReport& report, const FileEvidence& file) const {
+    for (const ThreadDump& dump : file.dumps) {
+      const double time = dump.time.value_or(Timestamp{}).seconds;
+      const bool is_within =
+          time >= report.recording->parts.front().from - 1 && time <= report.recording->parts.back().to + 1;
+      const size_t* index = dump.run_fingerprint ? find_in(by_fingerprint_, *dump.run_fingerprint) : nullptr;
+      if (is_within && dump.pid == report.pid && index != nullptr) return *index;
+    }
+    return std::nullopt;
+  }
+
   size_t open_process(const Origin& origin) {
     processes_.push_back({.origin = origin});
     by_folder_[origin.folder].push_back(processes_.size() - 1);
@@ -221,6 +275,7 @@ class ProcessSorter {
   bool has_os_samples_;
   std::vector<Process> processes_;
   HashMap<uint64_t, size_t> by_fingerprint_;
+  HashMap<double, size_t> by_recorded_start_;
   HashMap<Symbol, std::vector<size_t>> by_folder_;
   HashMap<uint32_t, std::vector<size_t>> by_native_id_;
   bool has_dumps_ = false;
@@ -252,7 +307,14 @@ std::vector<Process> separate_processes(const Incident& incident) {
     if (!sample.tasks.empty()) sorter.add_tasks(sample);
   });
   for (auto run = runs.rbegin(); run != runs.rend(); ++run) sorter.add(*run);
-  for_each(&FileEvidence::vm_reports, [&](const VmReport& report) { sorter.add(report); });
+  for (const FileEvidence& file : incident.files) {
+    for (const VmReport& report : file.vm_reports) {
+      if (report.recording != nullptr) sorter.add_recording(report, file);
+    }
+  }
+  for_each(&FileEvidence::vm_reports, [&](const VmReport& report) {
+    if (report.recording == nullptr) sorter.add(report);
+  });
   for_each(&FileEvidence::pin_traces, [&](const PinTrace& trace) { sorter.add(trace); });
   for_each(&FileEvidence::os_samples, [&](const OsSample& sample) {
     if (sample.tasks.empty()) sorter.add_gauges(sample);

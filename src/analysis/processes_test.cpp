@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "testing/fake_jfr.h"
 #include "testing/samples.h"
 
 namespace culprit {
@@ -50,6 +51,17 @@ TEST(Processes, ACopyOfADumpIsNotASecondLook) {
   const Examined examined({{"copy.txt", deadlock_dump()}, {"threads.txt", deadlock_dump()}});
   EXPECT_THAT(examined.report.processes.at(0).synopsis, HasSubstr("1 dump,"));
   EXPECT_EQ(examined.report.evidence.at(1).dumps.at(0).deadlocked, 2U);
+}
+
+TEST(Processes, RecordingsOfTwoJvmsStayApartAndEachJoinsItsOwnDumps) {
+  const FakeChunk first;
+  std::string second = first.bytes();
+  // The same but for the millisecond in which the JVM says that it started.
+  second.replace(second.find(jfr_varint(1'893'456'000'080)), 6, jfr_varint(1'893'456'000'081));
+  EXPECT_THAT(Examined({{"a.jfr", first.bytes()}, {"b.jfr", second}}).report.processes, SizeIs(2));
+  EXPECT_THAT(Examined({{"ab.jfr", first.bytes() + second}}).report.processes, SizeIs(2));
+  EXPECT_THAT(examine_recording(first, {{"threads.txt", unchanging({}).dump(700)}}).report.processes, SizeIs(1));
+  EXPECT_THAT(examine_recording(first, {{"threads.txt", unchanging({}, 11).dump(700)}}).report.processes, SizeIs(2));
 }
 
 }  // namespace culprit

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/scan.h"
+#include "model/recording.h"
 
 namespace culprit {
 namespace {
@@ -79,6 +80,20 @@ std::optional<double> start_mismatch(Timestamp start, const Process& process) {
           std::remainder(dump->time->seconds - *dump->uptime_seconds - start.seconds, 15 * seconds_per_minute));
   }
   return std::nullopt;
+}
+
+bool is_other_than_recorded(const Process& process, const VmReport& report) {
+  const auto is_other_run = [&](const VmReport* other) {
+    return other->recording != nullptr && (other->origin.path == report.origin.path ||
+                                           (other->recording->stated_start && report.recording->stated_start));
+  };
+  const auto is_recorded_elsewhere = [&](const ThreadDump* dump) {
+    return dump->traits.tool == recorded_dump_tool && dump->pid != report.pid && report.pid;
+  };
+  const auto& release = process.runtime.java_release;
+  return std::ranges::any_of(process.vm_reports, is_other_run) ||
+         std::ranges::any_of(process.dumps, is_recorded_elsewhere) ||
+         (release && report.runtime.java_release && release != report.runtime.java_release);
 }
 
 std::optional<double> fit_of(const ThreadDump& dump, const Process& process) {

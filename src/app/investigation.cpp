@@ -55,6 +55,7 @@ Report compare(const Incident& incident, const Incident& baseline, Request reque
   Details& details = request.details;
   const size_t most_rows = std::exchange((details.gc     ? details.gc->choice
                                           : details.heap ? details.heap->choice
+                                          : details.jfr  ? details.jfr->choice
                                                          : details.threads.value().choice)
                                              .most_rows,
                                          0);

@@ -69,9 +69,10 @@ void add_table_options(CLI::App& app, TableChoice& choice, const std::vector<std
       ->type_name("PATH");
 }
 
-void add_gc_options(CLI::App& app, GcQuery& query) {
+void add_time_options(CLI::App& app, TimeQuery& query, const std::string& span_meaning) {
   CLI::Option* from =
-      app.add_option("--from", query.from, "Start at this uptime (90s, 10m, 2h) or date and time")->type_name("TIME");
+      app.add_option("--from", query.from, "Start " + span_meaning + " (90s, 10m, 2h), or at this date and time")
+          ->type_name("TIME");
   app.add_option("--to", query.to, "End there")->type_name("TIME");
   app.add_option("--last", query.last, "Only this long before the end")->type_name("SPAN")->excludes(from);
 }
@@ -87,6 +88,21 @@ void add_heap_options(CLI::App& app, HeapQuery& query) {
       ->excludes(object);
   app.add_flag("--waste", query.has_exact_waste, "Read every string to count duplicates, instead of a sample")
       ->excludes(object);
+}
+
+void add_jfr_options(CLI::App& app, JfrQuery& query) {
+  add_time_options(app, query.period, "this far into the recording");
+  app.add_option("--thread", query.thread_pattern, "Only the events of threads whose name matches")->type_name("REGEX");
+  CLI::Option* events =
+      app.add_option("--events", query.event_pattern, "List the events whose type matches, with all their fields")
+          ->type_name("REGEX")
+          ->excludes("--show")
+          ->excludes("--baseline");
+  app.add_flag("--stacks", query.has_stacks,
+               "Show the commonest stack of each site, and the stack of each listed event");
+  app.add_flag("--secrets", query.shows_secrets,
+               "List environment variables, properties, command lines and messages unmasked")
+      ->needs(events);
 }
 
 void add_thread_options(CLI::App& app, ThreadQuery& query) {
@@ -117,7 +133,8 @@ OutputFormat format_by_extension(std::string_view path) {
 std::variant<Options, std::string> parse_arguments(std::vector<std::string> arguments) {
   Options options;
   std::optional<OutputFormat> format;
-  CLI::App app("Names the root cause of a sick JVM from its thread dumps, GC logs and heap dumps.", "culprit");
+  CLI::App app("Names the root cause of a sick JVM from its thread dumps, GC logs, heap dumps and flight recordings.",
+               "culprit");
   app.set_version_flag("--version", "culprit " CULPRIT_VERSION);
   app.require_subcommand(1);
   app.footer(
@@ -131,18 +148,23 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   add_table_options(threads, options.thread_query.choice, thread_table_keys(), options);
   CLI::App& gc = *app.add_subcommand("gc", "Show the key figures, charts, causes and worst pauses of a GC log");
   add_report_options(gc, options, format);
-  add_gc_options(gc, options.gc_query);
+  add_time_options(gc, options.gc_query.period, "at this uptime");
   add_table_options(gc, options.gc_query.choice, gc_table_keys(), options);
   CLI::App& heap = *app.add_subcommand("heap", "Show what fills a heap dump, and inspect its objects");
   add_report_options(heap, options, format);
   add_heap_options(heap, options.heap_query);
   add_table_options(heap, options.heap_query.choice, heap_table_keys(), options);
+  CLI::App& jfr = *app.add_subcommand("jfr", "Show the hot methods, costly sites and events of a flight recording");
+  add_report_options(jfr, options, format);
+  add_table_options(jfr, options.jfr_query.choice, jfr_table_keys(), options);
+  add_jfr_options(jfr, options.jfr_query);
   CLI::App& explain = *app.add_subcommand("explain", "Print a rule's page, or list the rules");
   explain.add_option("RULE", options.rule, "A rule's id, such as thread-leak")->type_name("");
 
   if (arguments.empty()) throw UsageError("name the files or folder to diagnose; `culprit --help` says more");
   if (arguments == std::vector<std::string>{"help"}) arguments = {"--help"};
-  if (!is_one_of(arguments.front(), {"diagnose", "threads", "gc", "heap", "explain", "-h", "--help", "--version"}))
+  if (!is_one_of(arguments.front(),
+                 {"diagnose", "threads", "gc", "heap", "jfr", "explain", "-h", "--help", "--version"}))
     arguments.insert(arguments.begin(), "diagnose");
   // A folder may well be called `threads`, so only the first word can be a command.
   for (CLI::App* command : app.get_subcommands({}))
@@ -160,11 +182,13 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   if (threads.parsed()) options.command = Command::threads;
   if (gc.parsed()) options.command = Command::gc;
   if (heap.parsed()) options.command = Command::heap;
+  if (jfr.parsed()) options.command = Command::jfr;
   if (explain.parsed()) options.command = Command::explain;
   if (options.output_path == "-") options.output_path.clear();
   options.format = format ? *format : format_by_extension(options.output_path);
   check_query(options.thread_query);
-  check_query(options.gc_query);
+  check_query(options.gc_query.period);
+  check_query(options.jfr_query);
   check_query(options.heap_query);
   return options;
 }

@@ -8,11 +8,12 @@
 #include "render/render.h"
 #include "view/gc_tables.h"
 #include "view/heap_tables.h"
+#include "view/jfr_tables.h"
 #include "view/thread_tables.h"
 
 namespace culprit {
 
-enum class Command : uint8_t { diagnose, threads, gc, heap, explain };
+enum class Command : uint8_t { diagnose, threads, gc, heap, jfr, explain };
 enum class ColorChoice : uint8_t { automatic, always, never };
 
 struct Options {
@@ -28,6 +29,7 @@ struct Options {
   ThreadQuery thread_query;
   GcQuery gc_query;
   HeapQuery heap_query;
+  JfrQuery jfr_query;
   std::optional<uint64_t> memory_limit;
   std::string index_folder;
   std::vector<std::string> baseline_paths;

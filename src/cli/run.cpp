@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -61,10 +62,23 @@ Details details_for(const Options& options) {
   if (wants_all || options.command == Command::gc) details.gc = options.gc_query;
   if (options.command == Command::heap) details.heap = options.heap_query;
   if (wants_all) details.heap = {.has_class_totals = false};
+  if (options.command == Command::jfr) details.jfr = options.jfr_query;
+  if (wants_all) details.jfr = {.has_tallies = false};
+  // JSON is for programs, which can leave out what they do not need.
+  if (options.command == Command::jfr && options.format == OutputFormat::json) details.jfr->has_stacks = true;
   return details;
 }
 
+// Recordings stay open, to be read again, and a repository has a file for every chunk.
+void allow_many_open_files() {
+  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
+
 ExitStatus run_investigation(const Options& options) {
+  allow_many_open_files();
   const bool is_typed_in = options.paths.front() == "-" && isatty(STDIN_FILENO) != 0;
   Progress progress;
   std::optional<ProgressLine> progress_line(std::in_place, progress, !options.is_quiet && !is_typed_in);

@@ -8,6 +8,7 @@
 #include "diagnosis/rule.h"
 #include "testing/fake_gc.h"
 #include "testing/fake_heap.h"
+#include "testing/fake_jfr.h"
 #include "testing/samples.h"
 
 namespace culprit {
@@ -168,6 +169,22 @@ TEST_F(CommandLine, ContentsAppearOnlyWhenAnObjectIsInspected) {
   EXPECT_EQ(shell("culprit heap a.hprof --object 0x1"), 2);
   EXPECT_EQ(shell("culprit heap b.hprof --baseline a.hprof | tr -s ' '"), 0);
   EXPECT_THAT(output, HasSubstr(" 10 500 +490 com.shop.Basket\n"));
+}
+
+TEST_F(CommandLine, ShowsACompressedRecordingFromStandardInput) {
+  FakeChunk chunk;
+  chunk.add_samples(600, 601, chunk.thread("worker-1", 21), {"com.shop.Cart.total:12"});
+  write("app.jfr", chunk.bytes());
+  EXPECT_EQ(shell("gzip -c app.jfr | culprit jfr - --show methods --thread worker --last 2m"), 0);
+  EXPECT_THAT(output, HasSubstr("com.shop.Cart.total"));
+  EXPECT_EQ(shell("culprit jfr app.jfr --baseline app.jfr"), 0);
+  for (const char* wrong : {"--events '('", "--from soon", "--secrets", "--events . --show methods"})
+    EXPECT_EQ(shell(fmt::format("culprit jfr app.jfr {}", wrong)), 2) << wrong;
+}
+
+TEST_F(CommandLine, DecodesTheValuesOfARealRecordingAsTheJdkDoes) {
+  EXPECT_EQ(shell(fmt::format("'{}/scenarios/decoding' --culprit '{}'", CULPRIT_SOURCE_FOLDER, CULPRIT_BINARY)), 0)
+      << output;
 }
 
 }  // namespace culprit

@@ -6,6 +6,7 @@
 #include "diagnosis/commands.h"
 #include "diagnosis/gc_phrases.h"
 #include "diagnosis/go_phrases.h"
+#include "diagnosis/jfr_phrases.h"
 #include "diagnosis/rule.h"
 
 namespace culprit {
@@ -42,6 +43,17 @@ std::optional<Gap> unjoined_tasks(const Snapshot& last, const Facts& facts) {
       fmt::format("top -H -b -n 2 -p {}", pid_of(facts))};
 }
 
+// What a recording would have shown, where nothing else does.
+std::vector<Gap> switched_off_events(const Facts& facts) {
+  const RecordingFacts recording(facts.process());
+  const GcTimeline& timeline = facts.memory().timeline;
+  if (recording.is_off(EventKind::collection) && timeline.events.empty())
+    return {recording_gap(facts, "Is the heap healthy?", EventKind::collection)};
+  if (recording.is_off(EventKind::safepoint) && timeline.safepoints.empty())
+    return {recording_gap(facts, "Does the process stand still before its safepoints?", EventKind::safepoint)};
+  return {};
+}
+
 std::vector<Gap> blind_spots_of_go(const Facts& facts) {
   const Series* series = facts.primary();
   if (facts.process().go_crash != nullptr) return {};
@@ -66,9 +78,14 @@ std::vector<Gap> blind_spots_of(const Facts& facts) {
     const bool has_died = std::ranges::any_of(
         facts.process().vm_reports, [](const VmReport* report) { return report->kind == EvidenceKind::crash_log; });
     if (has_died) return {};
-    return {{"What are the threads doing? There is no thread dump.", dump_series_command(facts)}};
+    std::vector<Gap> gaps = switched_off_events(facts);
+    gaps.push_back({RecordingFacts(facts.process()).empty()
+                        ? "What are the threads doing? There is no thread dump."
+                        : "Is anything stuck? There is no thread dump, and a wait that never ends is not recorded.",
+                    dump_series_command(facts)});
+    return gaps;
   }
-  std::vector<Gap> gaps;
+  std::vector<Gap> gaps = switched_off_events(facts);
   for (const auto find : {busy_collector, hidden_virtual_threads, unjoined_tasks}) {
     if (auto gap = find(series->last(), facts)) gaps.push_back(std::move(*gap));
   }

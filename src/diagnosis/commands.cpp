@@ -29,14 +29,6 @@ std::string virtual_dump_command(const Facts& facts) {
   return fmt::format("jcmd {} Thread.dump_to_file -format=json /tmp/threads-$(date +%s).json", pid_of(facts));
 }
 
-std::string recording_command(const Facts& facts, std::string_view events, double seconds, int frames) {
-  const auto duration = static_cast<uint64_t>(std::ceil(std::clamp(seconds, seconds_per_minute, seconds_per_day)));
-  return fmt::format(
-      "jcmd {} JFR.start duration={}s filename=/tmp/culprit.jfr; sleep {}; jfr print --events {} --stack-depth {} "
-      "/tmp/culprit.jfr",
-      pid_of(facts), duration, duration + 2, events, frames);
-}
-
 bool has_flight_recorder(const Facts& facts) {
   constexpr int first_release = 8;
   return is_hotspot(facts) && facts.process().runtime.java_release.value_or(first_release) >= first_release;

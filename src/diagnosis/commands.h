@@ -14,9 +14,6 @@ std::string pid_of(const Facts& facts);
 std::string dump_series_command(const Facts& facts);
 // A dump that lists virtual threads.
 std::string virtual_dump_command(const Facts& facts);
-// Records with Flight Recorder for at least a minute, then prints these events with the top frames of their stacks.
-std::string recording_command(const Facts& facts, std::string_view events, double seconds, int frames);
-
 // Whether the runtime has Flight Recorder, as far as the evidence shows.
 bool has_flight_recorder(const Facts& facts);
 

@@ -211,6 +211,7 @@ struct EventFilter {
 struct Recording {
   uint64_t events = 0;
   uint64_t chunks = 0;
+  std::optional<double> stated_start;           // the same in all recordings of one run, to the millisecond
   std::optional<uint32_t> processors;           // that the JVM may use
   std::optional<uint32_t> carrier_parallelism;  // if it was set
   std::vector<RecordingPart> parts;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/go/os_threads.h"
+#include "analysis/jfr/recording_facts.h"
 #include "base/scan.h"
 #include "base/wording.h"
 #include "diagnosis/rule.h"
@@ -39,6 +40,8 @@ std::string synopsis_of(const Facts& facts) {
   if (facts.process().runtime.is_go) return go_synopsis_of(facts);
   std::vector<std::string> parts;
   if (const auto release = facts.process().runtime.java_release) parts.push_back(fmt::format("JDK {}", *release));
+  const RecordingFacts recording(facts.process());
+  if (!recording.empty()) parts.push_back(format_duration(recording.seconds) + " of recording");
   if (const Series* series = facts.primary();
       series != nullptr && series->traits().has_stacks && !facts.process().dumps.empty()) {
     parts.push_back(dump_count_of(facts, *series));
@@ -49,9 +52,13 @@ std::string synopsis_of(const Facts& facts) {
       those(threads_at(facts, std::nullopt), [](const Sighting& thread) { return thread.thread->is_listed; });
   const size_t virtual_threads =
       those(threads, [](const Sighting& thread) { return thread.thread->is_virtual; }).size();
-  if (!threads.empty()) parts.push_back(counted(threads.size() - virtual_threads, "thread"));
+  // Without a dump, a recording only names the threads that did something.
+  const bool has_roster = facts.primary() != nullptr && facts.primary()->traits().tool == recorded_dump_tool &&
+                          facts.process().dumps.empty();
+  if (!threads.empty() && !has_roster) parts.push_back(counted(threads.size() - virtual_threads, "thread"));
   if (virtual_threads > 0) parts.push_back(counted(virtual_threads, "virtual thread"));
-  if (const GcTimeline& gc = facts.memory().timeline; !facts.process().gc_logs.empty()) {
+  if (const GcTimeline& gc = facts.memory().timeline;
+      !std::ranges::all_of(facts.process().gc_logs, &GcLog::is_recorded)) {
     const std::string log =
         gc.collector == Collector::unknown ? "GC log" : fmt::format("{} log", name_of(gc.collector));
     parts.push_back(gc.span_seconds() ? fmt::format("{} of {}", format_duration(gc.span_seconds().value_or(0)), log)
@@ -123,6 +130,7 @@ ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const 
   if (details.threads) outcome.report.tables = thread_tables(facts, *details.threads);
   if (details.gc) std::ranges::move(gc_tables(facts, *details.gc), std::back_inserter(outcome.report.tables));
   if (details.heap) std::ranges::move(heap_tables(facts, *details.heap), std::back_inserter(outcome.report.tables));
+  if (details.jfr) std::ranges::move(jfr_tables(facts, *details.jfr), std::back_inserter(outcome.report.tables));
   for (const Snapshot* snapshot : snapshots_in_order(facts))
     outcome.deadlocked.emplace_back(snapshot->dump, snapshot->waits.deadlocked());
   for (const auto& [copy, original] : process.copies) {

@@ -6,6 +6,7 @@
 #include "diagnosis/diagnose.h"
 #include "view/gc_tables.h"
 #include "view/heap_tables.h"
+#include "view/jfr_tables.h"
 #include "view/report.h"
 #include "view/thread_tables.h"
 
@@ -24,6 +25,7 @@ struct Details {
   std::optional<ThreadQuery> threads;
   std::optional<GcQuery> gc;
   std::optional<HeapQuery> heap;
+  std::optional<JfrQuery> jfr;
 };
 
 ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const Details& details);

@@ -55,6 +55,7 @@ void list_file(const FileEvidence& file, bool dates_dumps, const HashMap<const T
     entries[EvidenceKind::thread_dump].dumps.push_back({dump.listed_threads(), deadlocked.at(&dump)});
   if (!file.pin_traces.empty()) add_count(entries[EvidenceKind::pinned_trace], "traces", file.pin_traces.size());
   for (const OsSample& sample : file.os_samples) {
+    if (sample.kind == EvidenceKind::jfr) continue;
     add_count(entries[sample.kind], "samples", 1);
     if (!sample.runtime.is_go) add_count(entries[sample.kind], "tasks", sample.tasks.size());
   }

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "base/wording.h"
-#include "view/gc_range.h"
 #include "view/gc_summary.h"
 
 namespace culprit {
@@ -22,8 +21,6 @@ struct GcInput {
     return time ? Cell(format_timestamp(*time)) : Cell();
   }
 };
-
-Cell symbol_cell(Symbol symbol) { return symbol.empty() ? Cell() : Cell(symbol.str()); }
 
 // The count, sum and maximum of some durations.
 struct Durations {
@@ -121,7 +118,7 @@ void fill_worst_pauses(Table& table, const GcInput& input) {
             optional_cell(event->user_seconds.get()),
             optional_cell(event->system_seconds.get()),
             event.log->origin.path.str(),
-            count_cell(event->line)};
+            event->line > 0 ? count_cell(event->line) : Cell()};
   });
 }
 
@@ -173,7 +170,8 @@ void fill_milestones(Table& table, const GcInput& input) {
     marks.emplace_back(event->start_seconds, what, event.log->origin.path);
   };
   for (const GcLog* log : input.facts.process().gc_logs) {
-    if (log->first_seconds) marks.emplace_back(*log->first_seconds, "log begins", log->origin.path);
+    if (log->first_seconds)
+      marks.emplace_back(*log->first_seconds, log->is_recorded ? "recording begins" : "log begins", log->origin.path);
   }
   if (memory.heap && memory.heap->growth) mark_event(memory.heap->growth->since, "live set begins to grow");
   if (memory.thrashing) mark_event(memory.thrashing->first, "futile full collections begin");
@@ -209,7 +207,7 @@ std::vector<std::string> gc_table_keys() { return keys_of(gc_table_kinds); }
 
 std::vector<Table> gc_tables(const Facts& facts, const GcQuery& query) {
   if (facts.process().gc_logs.empty() && facts.process().vm_reports.empty()) return {};
-  const TimeRange range = range_of(query, facts.memory().timeline);
+  const TimeRange range = range_of(query.period, facts.memory().timeline);
   const auto part =
       std::isinf(range.from) && std::isinf(range.to) ? std::nullopt : std::optional(GcTimeline(facts.process(), range));
   return make_tables("gc", gc_table_kinds, GcInput{facts, part ? *part : facts.memory().timeline, query.choice},

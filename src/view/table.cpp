@@ -26,13 +26,15 @@ std::string format_record_cell(const Table& table, size_t row, size_t column) {
 std::string format_cell(const Cell& cell, Unit unit) {
   if (const auto* text = std::get_if<std::string>(&cell)) return *text;
   if (const auto* count = std::get_if<int64_t>(&cell)) {
-    if (unit == Unit::bytes) return format_bytes(static_cast<double>(*count));
+    if (unit == Unit::number) return std::to_string(*count);
+    if (unit == Unit::bytes && *count >= 0) return format_bytes(static_cast<double>(*count));
     const std::string_view sign = *count < 0 ? "-" : *count > 0 && unit == Unit::change ? "+" : "";
     return std::string(sign) + format_count(static_cast<size_t>(std::abs(*count)));
   }
   const auto* figure = std::get_if<double>(&cell);
   if (figure == nullptr) return "-";
   if (*figure < 0) return "-" + format_cell(-*figure, unit);
+  if (unit == Unit::number) return fmt::format("{:g}", *figure);
   if (unit == Unit::seconds) return format_duration(*figure);
   if (unit == Unit::uptime) return fmt::format("{:.1f} s", *figure);
   if (unit == Unit::bytes) return format_bytes(*figure);

@@ -7,12 +7,15 @@
 #include <variant>
 #include <vector>
 
+#include "base/symbol.h"
+
 namespace culprit {
 
 enum class Unit : uint8_t {
   words,  // our own text
   name,   // text from evidence
   count,
+  number,  // an id or any other figure that is shown as it is
   change,  // a count with a sign
   seconds,
   uptime,  // seconds, to the last digit that tells two events apart
@@ -34,6 +37,7 @@ struct Column {
 using Cell = std::variant<std::monostate, int64_t, double, std::string, std::vector<std::string>>;
 
 inline Cell count_cell(size_t count) { return static_cast<int64_t>(count); }
+inline Cell symbol_cell(Symbol symbol) { return symbol.empty() ? Cell() : Cell(symbol.str()); }
 template <class Value>
 Cell optional_cell(const std::optional<Value>& value) {
   return value ? Cell(*value) : Cell();

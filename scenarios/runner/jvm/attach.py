@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 from ..model import RunError
 from ..tools import output_of
 from .jdks import Jdk
-from .model import HEAP_DUMP, Probe
+from .model import FLIGHT, HEAP_DUMP, Flight, Probe
 
 CHEAP_JVM = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-Xshare:auto")
 ATTACH_SECONDS = 15
@@ -43,6 +44,16 @@ class Target:
             print(f"warning: no {path}: {error}", file=sys.stderr)
             return False
         return True
+
+    def record_flight(self, flight: Flight) -> None:
+        if not flight.from_start:
+            self.ask("jcmd PID JFR.start name=flight", f'settings="{flight.settings}"')
+        time.sleep(flight.seconds)
+        path = self.folder.resolve() / FLIGHT
+        paths = f"path-to-gc-roots={str(flight.paths_to_roots).lower()}"
+        answer = self.ask("jcmd PID JFR.dump name=flight", paths, f'filename="{path}"')
+        if not path.is_file():
+            raise RunError(f"no flight recording was written: {answer.strip()}")
 
     def dump_heap(self) -> None:
         path = self.folder.resolve() / HEAP_DUMP

@@ -25,6 +25,10 @@ class Build:
         options = ["-Xmx256m", f"-Djava.library.path={self.folder}", *scenario.flags, "-cp", class_path]
         if scenario.evidence is Evidence.LAST_HEAP:
             options += ["-XX:+HeapDumpOnOutOfMemoryError", f"-XX:HeapDumpPath={recording / HEAP_DUMP}"]
+        elif scenario.evidence is Evidence.FLIGHT:
+            options.append("-XX:FlightRecorderOptions=repository=.")  # the runner's folder, which it removes
+            if scenario.flight.from_start:
+                options.append(f"-XX:StartFlightRecording=name=flight,settings={scenario.flight.settings}")
         elif scenario.evidence is not Evidence.THREADS:
             options += self._logging(recording)
         return [str(self.jdk.tool("java")), *options, scenario.main_class, *scenario.arguments]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..model import NEVER, Cpu, Verdict
 from .attach import LOADERS
-from .model import Evidence, Needs, Probe, Scenario
+from .model import OWN_SETTINGS, Evidence, Flight, Needs, Probe, Scenario
 
 HIKARI = Needs(("HikariCP", "h2", "slf4j-api", "slf4j-nop"), min_jdk=11, why="the H2 jar is compiled for Java 11")
 # One program serves every Tomcat scenario, and one of its pages uses the database.
@@ -431,6 +431,38 @@ LOGGED_SERVERS = tuple(
     for name, collector in (("g1", G1), ("parallel", PARALLEL), ("zgc", ZGC))
 )
 
+
+def flown(name: str, like: str, flight: Flight, verdict: Verdict | None = None) -> Scenario:
+    """Another scenario's program, with a flight recording as the only evidence."""
+    others = (*THREAD_LEAK, *LOCK_CONVOY, *VIRTUAL_THREAD_PINNING, *SERVERS, *SLOW_SAFEPOINT, *HEAP, *HEAP_DUMPS)
+    scenario = next(other for other in others if other.name == like)
+    return replace(scenario, name=name, verdict=verdict, evidence=Evidence.FLIGHT, flight=flight, heap_dump=False)
+
+
+LEAK_ORIGIN = Verdict("thread-leak", "WorkQueue.<init> FeedImport$Builder.<init>", innocent="lambda$main")
+MONITOR_PIN = Verdict(PINNING, "Basket.reprice StockClient.fetchLevel", healthy_from=24)
+NATIVE_PIN = Verdict(PINNING, "RuleEngine.evaluate StockClient.fetchLevel")
+LOOP_ORIGIN = Verdict("slow-safepoint", "settlement-1 Settlement.checksum", innocent="printSummary request-handler")
+LEAK_SITE = Verdict("memory-leak", "Shipments.ship", innocent="Traffic Label", beside="gc-thrash")
+HOLDER = Verdict("lock-convoy", "ExchangeRates.refreshLocked StockClient.fetchLevel")
+LOOP_FLIGHT = Flight(OWN_SETTINGS, 8, from_start=True)
+HEAP_FLIGHT = Flight("profile", 8, from_start=True, paths_to_roots=True)
+FLIGHTS = (
+    flown("flight-leak-origin", "leak-replaced-queue", Flight(), LEAK_ORIGIN),
+    flown("ok-flight-queues-closed", "ok-queues-closed", Flight()),
+    flown("flight-pin-monitor", "pin-monitor", Flight(), MONITOR_PIN),
+    flown("flight-pin-native-frame", "pin-native-frame", Flight(OWN_SETTINGS), NATIVE_PIN),
+    flown("ok-flight-rare-pinning", "ok-rare-pinning", Flight(OWN_SETTINGS)),
+    flown("flight-counted-loop", "safepoint-counted-loop", LOOP_FLIGHT, LOOP_ORIGIN),
+    flown("ok-flight-loop-polls", "ok-loop-polls", LOOP_FLIGHT),
+    flown("flight-leak-site", "dump-static-map", HEAP_FLIGHT, LEAK_SITE),
+    flown("ok-flight-bounded-cache", "ok-dump-bounded-cache", HEAP_FLIGHT),
+    # These settings take no dump in so short a time, so the holder comes from the events alone.
+    replace(flown("flight-convoy-holder", "convoy-reentrant-lock", Flight(OWN_SETTINGS, 9), HOLDER), backend=0.05),
+    flown("ok-flight-call-outside-lock", "ok-slow-call-outside-lock", Flight(OWN_SETTINGS)),
+    flown("ok-flight-jetty", "ok-jetty-loaded", Flight("profile", 3, paths_to_roots=True)),
+)
+
 CATALOGUE = (
     *THREAD_LEAK,
     *DEADLOCK,
@@ -451,4 +483,5 @@ CATALOGUE = (
     *OUT_OF_MEMORY,
     *HEAP_DUMPS,
     *LOGGED_SERVERS,
+    *FLIGHTS,
 )

@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from ..model import Cpu, Json, Verdict
+from ..model import ROOT, Cpu, Json, Verdict
 
 HEAP_DUMP = "heap.hprof"
+FLIGHT = "flight.jfr"
 
 
 class Evidence(Enum):
     THREADS = auto()  # thread dumps and what the kernel knows
     MEMORY = auto()  # those, the GC and safepoint log, histograms and counters
+    FLIGHT = auto()  # nothing but a flight recording
     REMAINS = auto()  # the program dies, and leaves only its logs
     LAST_HEAP = auto()  # the program dies, and only the heap dump that its JVM wrote is diagnosed
 
@@ -26,6 +28,19 @@ class Probe:
 
     stem: str
     command: str
+
+
+@dataclass(frozen=True)
+class Flight:
+    """A flight recording, started with jcmd once the program is ready."""
+
+    settings: str = "default"  # or the JDK's `profile`, or the path of a file
+    seconds: float = 7
+    from_start: bool = False  # for a program that jcmd would take too long with
+    paths_to_roots: bool = False
+
+
+OWN_SETTINGS = str(ROOT.parent / "share" / "culprit.jfc")
 
 
 @dataclass(frozen=True)
@@ -54,6 +69,7 @@ class Scenario:
     evidence: Evidence = Evidence.THREADS
     probes: tuple[Probe, ...] = ()  # taken with each thread dump
     heap_dump: bool = False  # taken with jcmd at the end
+    flight: Flight = Flight()  # for Evidence.FLIGHT
     remedy: bool = False  # only proves a remedy, so it runs only when asked for
 
     @property
@@ -84,6 +100,8 @@ class Scenario:
             yield "no heap dump was read in full"
         if self.evidence in (Evidence.THREADS, Evidence.MEMORY) and ("thread-dump", "complete") not in read:
             yield "no thread dump was read in full"
+        if self.evidence is Evidence.FLIGHT and ("jfr", "complete") not in read:
+            yield "no flight recording was read in full"
         # The program may end in the middle of a collection.
         logged = self.evidence in (Evidence.MEMORY, Evidence.REMAINS)
         if logged and read.isdisjoint({("gc-log", "complete"), ("gc-log", "partial")}):

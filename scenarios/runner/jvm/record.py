@@ -25,6 +25,10 @@ def record(scenario: Scenario, build: Build, folder: Path) -> None:
     if scenario.evidence in (Evidence.REMAINS, Evidence.LAST_HEAP):
         stage.run_out_of_memory(scenario, build, folder)
         return
+    if scenario.evidence is Evidence.FLIGHT:
+        with stage.running(scenario, build, folder) as pid:
+            Target(build.jdk, pid, folder, stage.placement_of(scenario)).record_flight(scenario.flight)
+        return
     memory = scenario.evidence is Evidence.MEMORY
     with stage.running(scenario, build, folder) as pid:
         # Slow tools would stretch the recording, until a leak had filled the heap.

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analysis/jfr/recording_facts.h"
 #include "base/wording.h"
 #include "diagnosis/commands.h"
 #include "diagnosis/gc_phrases.h"
@@ -87,6 +88,29 @@ void check_competition(const Facts& facts, Findings& findings) {
       {"What takes the CPU instead?", "top -b -n 1 -o %CPU | head -20; cat /sys/fs/cgroup/cpu.stat"});
 }
 
+// A recording shows that the machine is full, but not whether this process wanted more of it.
+void check_machine_load(const Facts& facts, Findings& findings) {
+  const RecordingFacts recording(facts.process());
+  const auto loads = recording.rows(&RecordingPart::machine_loads);
+  const auto is_crowded = [](const MachineLoad* load) {
+    return load->total_share >= 0.95 && load->process_share <= load->total_share / 2;
+  };
+  const auto crowded = static_cast<size_t>(std::ranges::count_if(loads, is_crowded));
+  constexpr size_t fewest_readings = 20;
+  if (!findings.empty() || crowded < fewest_readings || 4 * crowded < 3 * loads.size()) return;
+  const MachineLoad& last = **std::find_if(loads.rbegin(), loads.rend(), is_crowded);
+  Finding& finding = findings.emplace_back();
+  finding.judgement = {Severity::info, Confidence::medium};
+  finding.subject = "machine";
+  finding.title = fmt::format("the machine's CPUs were full, mostly with other processes, in {} of {}",
+                              format_count(crowded), counted(loads.size(), "reading"));
+  finding.explanation = "Whenever this process has work, it waits for a turn.";
+  finding.remedy = "Find what else runs on this machine, and move or limit it.";
+  finding.cite(recording.quote(last.time, fmt::format("machine {}, process {}", format_share(last.total_share),
+                                                      format_share(last.process_share))),
+               "the last such reading");
+}
+
 void check_gc_times(const Facts& facts, Findings& findings) {
   const Toll toll = toll_of(facts.memory().timeline, lacks_cpu);
   const auto judgement = judge_toll(toll);
@@ -108,7 +132,7 @@ void check_gc_times(const Facts& facts, Findings& findings) {
 }  // namespace
 
 void check_cpu_starvation(const Facts& facts, Findings& findings) {
-  for (const auto check : {check_throttling, check_competition, check_gc_times}) {
+  for (const auto check : {check_throttling, check_competition, check_gc_times, check_machine_load}) {
     if (findings.empty() || !findings.back().is_alarm()) check(facts, findings);
   }
   for (Finding& finding : findings) finding.is_background = true;

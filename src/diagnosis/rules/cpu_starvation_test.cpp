@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "testing/examined.h"
+#include "testing/fake_jfr.h"
 
 namespace culprit {
 
@@ -25,6 +26,30 @@ TEST(CpuStarvation, ALoadedHostMattersOnlyToThreadsThatWantTheCpu) {
   };
   EXPECT_THAT(alarms('R'), ElementsAre("cpu-starvation"));
   EXPECT_THAT(alarms('S'), IsEmpty());
+}
+
+TEST(CpuStarvation, ReadsThrottlingFromARecording) {
+  const auto alarms = [](int throttled_since) {
+    FakeChunk chunk;
+    chunk.add("jdk.ContainerCPUThrottling", 600,
+              {{"cpuElapsedSlices", jfr_long(6000)}, {"cpuThrottledSlices", jfr_long(3000)}});
+    chunk.add("jdk.ContainerCPUThrottling", 660,
+              {{"cpuElapsedSlices", jfr_long(6600)}, {"cpuThrottledSlices", jfr_long(3000 + throttled_since)}});
+    return examine_recording(chunk).alarms();
+  };
+  EXPECT_THAT(alarms(400), ElementsAre("cpu-starvation"));
+  EXPECT_THAT(alarms(2), IsEmpty());
+}
+
+TEST(CpuStarvation, RemarksOnAMachineThatOthersFillButNotOnOneThatItFillsItself) {
+  const auto remarks = [](float own_share) {
+    FakeChunk chunk;
+    for (int at = 601; at < 660; ++at)
+      chunk.add("jdk.CPULoad", at, {{"jvmUser", jfr_float(own_share)}, {"machineTotal", jfr_float(1)}});
+    return examine_recording(chunk).remarks();
+  };
+  EXPECT_THAT(remarks(0.1F), ElementsAre("cpu-starvation"));
+  EXPECT_THAT(remarks(0.9F), IsEmpty());
 }
 
 }  // namespace culprit

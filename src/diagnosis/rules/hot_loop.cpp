@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include "analysis/finalizers.h"
+#include "analysis/jfr/recorded_spins.h"
 #include "base/wording.h"
 #include "diagnosis/commands.h"
+#include "diagnosis/jfr_phrases.h"
 #include "diagnosis/phrases.h"
 #include "diagnosis/rules/rules.h"
 
@@ -98,23 +100,109 @@ Judgement judge_spin(const Spin& spin, const Sightings& spinners, const Moment& 
   return {Severity::warning, spin.dumps >= 3 ? Confidence::medium : Confidence::low};
 }
 
-std::string spin_remedy(const Sighting& thread) {
+std::string spin_remedy(const Stack& stack, const Activity& activity) {
+  const std::string place = " in " + method_of(frame_at(stack, activity.site()));
   const auto is_regex = [](const Frame* frame) { return frame->class_name().starts_with("java.util.regex."); };
-  if (thread.has(Mark::spin_prone) && std::ranges::any_of(thread.thread->frames(), is_regex)) {
+  if (activity.has(Mark::spin_prone) && std::ranges::any_of(stack.frames, is_regex)) {
     return fmt::format(
         "A regular expression used{} is probably backtracking. Remove its nested or overlapping quantifiers, or make "
         "them "
         "possessive, and limit the input's length.",
-        in_site(thread));
+        place);
   }
-  if (thread.has(Mark::spin_prone)) {
+  if (activity.has(Mark::spin_prone)) {
     return fmt::format(
         "The map used{} was probably changed by two threads at once, and now holds a cycle. Use a "
         "`ConcurrentHashMap`, and restart to recover.",
-        in_site(thread));
+        place);
   }
-  return fmt::format("Check what ends the loop{}; if it waits for something, block instead of spinning.",
-                     in_site(thread));
+  return fmt::format("Check what ends the loop{}; if it waits for something, block instead of spinning.", place);
+}
+
+std::string lines_phrase(const SharedFrame& shared) {
+  std::vector<std::string> lines;
+  for (const uint32_t line : shared.lines) lines.push_back(std::to_string(line));
+  return lines.empty() ? "" : fmt::format(", at {} {}", agree(lines.size(), "line", "lines"), listed(lines, 4));
+}
+
+// Dumps can catch a busy thread in the same method by chance. Samples from between them settle it. Returns whether
+// there are enough.
+bool check_against_samples(const Spin& spin, const Facts& facts, Finding& finding) {
+  const Sighting& thread = *spin.thread;
+  const RecordingFacts recording(facts.process());
+  const auto& uptime = thread.snapshot->uptime_seconds;
+  const bool is_timed = uptime && recording.start_time && spin.seconds;
+  const double end = is_timed ? recording.start_time.value_or(0) + uptime.value_or(0) : INFINITY;
+  const double start = is_timed ? end - spin.seconds.value_or(0) : -INFINITY;
+  const Samples all = recording.rows(&RecordingPart::samples,
+                                     [&](const ThreadEvent& sample) { return sample.thread.id == thread.thread->id; });
+  constexpr size_t fewest_samples = 20;
+  auto samples = samples_between(all, start, end);
+  const bool are_between = is_timed && samples.size() >= fewest_samples;
+  if (!are_between) samples = all;
+  if (samples.size() < fewest_samples) return false;
+
+  const Symbol function = thread.function(spin.loop);
+  // A deep recursion can fill the whole of a recorded stack.
+  const auto is_inside = [&](const ThreadEvent* sample) {
+    return depth_in(*sample->stack, function) ||
+           !facts.activities().of(*sample->stack, ThreadState::runnable, std::nullopt).caller;
+  };
+  const auto inside = static_cast<size_t>(std::ranges::count_if(samples, is_inside));
+  const std::string share = fmt::format("{} of its {}", format_count(inside), counted(samples.size(), "sample"));
+  if (10 * inside < 9 * samples.size()) {
+    if (!are_between) return true;
+    finding.judgement = {Severity::info, Confidence::medium};
+    finding.notes = {fmt::format("it does other work too: only {} between the dumps are in that method", share)};
+  } else if (const auto shared = frame_shared_by(samples, 0.9)) {
+    cite_event(finding, recording, shared->sample->time, *shared->sample->stack, shared->depth,
+               "in " + share + lines_phrase(*shared));
+  }
+  return true;
+}
+
+void report_recorded_spins(const Facts& facts, Findings& findings) {
+  const RecordingFacts recording(facts.process());
+  Groups<Symbol, std::vector<RecordedSpin>> by_site;
+  for (RecordedSpin& spin : spins_in(recording, facts.activities(), 3 * stall_seconds)) {
+    const Stack& stack = *spin.shared.sample->stack;
+    by_site[frame_at(stack, site_in(stack, facts.activities()))->function].push_back(std::move(spin));
+  }
+  for (const auto& [function, spins] : by_site) {
+    const RecordedSpin& spin = spins.front();
+    const ThreadEvent& sample = *spin.shared.sample;
+    const Activity& activity = facts.activities().of(*sample.stack, ThreadState::runnable, std::nullopt);
+    const auto is_about_it = [&](const Finding& other) {
+      return std::ranges::count(other.explains, ThreadKey{sample.thread.id}) > 0 && other.is_alarm();
+    };
+    if (activity.has(Mark::spins_by_design | Mark::computes) || sample.thread.name.view() == "Finalizer" ||
+        std::ranges::any_of(findings, is_about_it))
+      continue;
+    std::erase_if(findings,
+                  [&](const Finding& other) { return other.explains == std::vector{ThreadKey{sample.thread.id}}; });
+    std::vector<RecordedThread> threads;
+    for (const RecordedSpin& each : spins) threads.push_back(each.shared.sample->thread);
+
+    Finding& finding = findings.emplace_back();
+    // Samples cannot tell one call that never returns from many that do, and people record programs that compute.
+    if (activity.has(Mark::spin_prone) || (activity.has(Mark::request) && spin.seconds >= seconds_per_minute))
+      finding.judgement = {Severity::warning, Confidence::medium};
+    finding.subject = function.str();
+    finding.title = fmt::format(
+        "{} {} of a core in {}, and nowhere else for {}",
+        spins.size() == 1 ? name_of(sample.thread) + " burns" : counted(spins.size(), "thread") + " each burn",
+        format_share(spin.cpu_share), method_of(frame_at(*sample.stack, activity.site())),
+        format_duration(spin.seconds));
+    finding.explanation = "Up to the end of the recording, every sample has it in that method, and it never waits.";
+    finding.notes.emplace_back("a long computation, or the same one over and over, would look alike");
+    finding.remedy = spin_remedy(*sample.stack, activity);
+    cite_event(finding, recording, sample.time, *sample.stack, spin.shared.depth,
+               "in all " + counted(spin.samples, "sample") + lines_phrase(spin.shared));
+    cite_event(finding, recording, sample.time, *sample.stack, activity.site(), "called from here");
+    finding.blame(frame_at(*sample.stack, activity.site()));
+    finding.blame(CulpritKind::thread, pattern_of(threads));
+    for (const RecordedThread& thread : threads) finding.explains.push_back(ThreadKey{thread.id});
+  }
 }
 
 void report_spin(const Spin& spin, const Sightings& spinners, const Moment& moment, Findings& findings) {
@@ -135,23 +223,19 @@ void report_spin(const Spin& spin, const Sightings& spinners, const Moment& mome
     finding.explanation = "One sighting cannot show whether it gets anywhere.";
     finding.gaps.push_back({"Does the busy thread stay in that method?", dump_series_command(moment.facts)});
   }
-  finding.remedy = spin_remedy(thread);
+  finding.remedy = spin_remedy(thread.thread->stack(), *thread.activity);
   cite_call_and_site(finding, thread, "running here", "called from here");
   if (const Sighting* earlier = spin.dumps > 1 ? thread.previous : nullptr)
     finding.cite(*earlier, earlier->activity->site(), "and was here in the dump before");
   finding.blame(thread.site());
   finding.blame(CulpritKind::thread, name_pattern(spinners));
   finding.account_for(spinners);
-  if (finding.is_alarm() && has_flight_recorder(moment.facts)) {
+  if (!check_against_samples(spin, moment.facts, finding) && finding.is_alarm() && has_flight_recorder(moment.facts))
     finding.gaps.push_back(
-        {"Which lines does the busy thread go round?", recording_command(moment.facts, "jdk.ExecutionSample", 0, 3) +
-                                                           " | grep line: | sort | uniq -c | sort -rn | head"});
-  }
+        recording_gap(moment.facts, "Which lines does the busy thread go round?", EventKind::sample));
 }
 
-}  // namespace
-
-void check_hot_loop(const Moment& moment, Findings& findings) {
+void report_spins_in_dump(const Moment& moment, Findings& findings) {
   Sightings busy = those(moment.now.threads, [&](const Sighting& thread) {
     return thread.doing() == Doing::running && !thread.has(Mark::spins_by_design | Mark::carrier) &&
            is_busy(thread, moment.facts);
@@ -175,6 +259,13 @@ void check_hot_loop(const Moment& moment, Findings& findings) {
     // A busy thread that earlier dumps show elsewhere is getting on with its work.
     if (longest.dumps > 1 || moment.now.position == 0) report_spin(longest, spinners, moment, findings);
   }
+}
+
+}  // namespace
+
+void check_hot_loop(const Moment& moment, Findings& findings) {
+  report_spins_in_dump(moment, findings);
+  if (&moment.now == &moment.facts.primary()->last()) report_recorded_spins(moment.facts, findings);
 }
 
 }  // namespace culprit

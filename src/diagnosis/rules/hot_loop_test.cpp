@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "testing/examined.h"
+#include "testing/fake_jfr.h"
 
 namespace culprit {
 
@@ -48,6 +49,43 @@ TEST(HotLoop, APeriodicTaskThatRestsMayRunInStepWithTheDumps) {
   };
   EXPECT_THAT(alarms(0.6), IsEmpty());
   EXPECT_THAT(alarms(1), ElementsAre("hot-loop"));
+}
+
+TEST(HotLoop, FindsABacktrackingPatternInARecordingButNotOneThatReturns) {
+  const auto alarms = [](bool returns) {
+    FakeChunk chunk;
+    const FakeValue thread = chunk.thread("import-1", 21);
+    chunk.add_samples(
+        600, 660, thread,
+        {"java.util.regex.Pattern$Loop.match:4894", "com.shop.Import.validate:20", "com.shop.Import.run:9"});
+    if (returns) chunk.add_samples(655, 655.1, thread, {"com.shop.Import.store:31", "com.shop.Import.run:10"});
+    chunk.add_loads(thread, 1);
+    return examine_recording(chunk).alarms();
+  };
+  EXPECT_THAT(alarms(false), ElementsAre("hot-loop"));
+  EXPECT_THAT(alarms(true), IsEmpty());
+}
+
+TEST(HotLoop, OnlyRemarksOnARecordedComputation) {
+  FakeChunk chunk;
+  chunk.add_samples(600, 660, chunk.thread("main", 1), {"com.shop.Model.train:20"});
+  chunk.add_loads(chunk.thread("main", 1), 1);
+  EXPECT_THAT(examine_recording(chunk).remarks(), ElementsAre("hot-loop"));
+}
+
+TEST(HotLoop, LetsSamplesFromBetweenTheDumpsConfirmOrClearTheThread) {
+  const FakeJvm jvm = unchanging({{"import-1", running().in_task({"com.shop.Import.walk:9"}), 0.1, 1}});
+  const auto id = static_cast<int>(Examined(jvm.dump(600)).thread("import-1").id.value());
+  const auto examine = [&](const std::string& other_frame) {
+    FakeChunk chunk;
+    chunk.add_samples(601, 610, chunk.thread("import-1", id), {"com.shop.Import.walk:9"});
+    chunk.add_samples(610, 615, chunk.thread("import-1", id), {other_frame});
+    return examine_recording(chunk, {{"threads.txt", jvm.dumps({600, 610, 620})}});
+  };
+  EXPECT_THAT(examine("com.shop.Import.store:30").alarms(), IsEmpty());
+  const Examined looping = examine("com.shop.Import.walk:11");
+  EXPECT_THAT(looping.alarms(), ElementsAre("hot-loop"));
+  EXPECT_THAT(looping.first().citations.back().label, HasSubstr("at lines 9 and 11"));
 }
 
 }  // namespace culprit

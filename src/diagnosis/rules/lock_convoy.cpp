@@ -6,6 +6,7 @@
 #include "diagnosis/commands.h"
 #include "diagnosis/go_phrases.h"
 #include "diagnosis/phrases.h"
+#include "diagnosis/rules/recorded_convoys.h"
 #include "diagnosis/rules/rules.h"
 
 namespace culprit {
@@ -232,7 +233,13 @@ void report_convoy(const Convoy& convoy, Judgement judgement, const Moment& mome
   finding.explanation = convoy_history(convoy);
   finding.account_for(queue.waiters);
   if (!is_one_family) finding.effects.push_back(fmt::format("{} cannot go on", census(queue.waiters)));
-  if (convoy.held != nullptr) {
+  // A recording has many turns of a lock that changes hands, where a dump has a guess.
+  const bool is_settled =
+      convoy.is_stuck() ||
+      (convoy.held != nullptr && convoy.held->holder->snapshot->waits.edge_of(*convoy.held->waiter).is_certain());
+  if (!is_settled && name_recorded_holder(waiter, moment.facts, finding)) {
+    finding.explanation += " The recording shows its holders.";
+  } else if (convoy.held != nullptr) {
     describe_holder(*convoy.held, finding);
   } else if (waiter.goroutine != nullptr) {
     describe_unseen_go_holder(convoy, moment, finding);
@@ -253,9 +260,7 @@ void report_convoy(const Convoy& convoy, Judgement judgement, const Moment& mome
     finding.gaps.push_back({"Does the queue at this lock move?", dump_series_command(moment.facts)});
 }
 
-}  // namespace
-
-void check_lock_convoy(const Moment& moment, Findings& findings) {
+void report_convoys_in_dump(const Moment& moment, Findings& findings) {
   const auto is_waiter = [](const Sighting* thread) { return is_queued(*thread); };
   if (std::ranges::none_of(moment.now.threads, is_waiter)) return;
   std::vector<QueueIndex> history;
@@ -265,6 +270,13 @@ void check_lock_convoy(const Moment& moment, Findings& findings) {
     if (queue.holder != nullptr) convoy.held = &queue;
     if (const auto judgement = judge_convoy(convoy)) report_convoy(convoy, *judgement, moment, findings);
   }
+}
+
+}  // namespace
+
+void check_lock_convoy(const Moment& moment, Findings& findings) {
+  report_convoys_in_dump(moment, findings);
+  if (&moment.now == &moment.facts.primary()->last()) report_recorded_convoys(moment.facts, findings);
 }
 
 }  // namespace culprit

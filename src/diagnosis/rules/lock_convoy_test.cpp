@@ -1,4 +1,7 @@
+#include <fmt/core.h>
+
 #include "testing/examined.h"
+#include "testing/fake_jfr.h"
 
 namespace culprit {
 namespace {
@@ -53,6 +56,61 @@ TEST(LockConvoy, AcceptorsThatTakeTurnsAreIdle) {
       {"accept-0", running().from({"sun.nio.ch.Net.accept:native", "com.shop.Server.run:5", locked(1)})}};
   add_family(threads, 12, {"accept-", blocked("com.shop.Server.run:4", 1)});
   EXPECT_THAT(examine_series(unchanging(threads)).report.chains, IsEmpty());
+}
+
+namespace {
+
+// The workers take turns at a lock, each for 100 ms. `turn` adds what the holder does from its time on.
+FakeChunk recorded_turns(int workers, bool is_monitor,
+                         const std::function<void(FakeChunk&, double, const FakeValue&)>& turn, int turns = 560) {
+  FakeChunk chunk;
+  const auto worker = [&](int number) {
+    return chunk.thread(fmt::format("exec-{}", number % workers), 20 + number % workers);
+  };
+  for (int number = workers; number < turns; ++number) {
+    const double at = 602 + 0.1 * number;
+    const double waited = 0.1 * (workers - 1);
+    if (is_monitor) {
+      chunk.add_wait("jdk.JavaMonitorEnter", at - waited, waited, worker(number), {"com.shop.Rates.get:10"},
+                     {{"monitorClass", chunk.type("com.shop.Rates")}, {"previousOwner", worker(number - 1)}});
+    } else {
+      chunk.add_wait("jdk.ThreadPark", at - waited, waited, worker(number), taking_lock({"com.shop.Rates.get:10"}),
+                     {{"parkedClass", chunk.type("java.util.concurrent.locks.ReentrantLock$FairSync")}});
+    }
+    turn(chunk, at, worker(number));
+  }
+  return chunk;
+}
+
+void fetch_under_lock(FakeChunk& chunk, double at, const FakeValue& thread) {
+  chunk.add_wait("jdk.SocketRead", at, 0.099, thread,
+                 {"java.net.Socket$SocketInputStream.read:1", "com.shop.Bank.fetch:31", "com.shop.Rates.get:12"});
+}
+
+}  // namespace
+
+TEST(LockConvoy, NamesWhatTheHolderDoesFromARecording) {
+  for (const bool is_monitor : {true, false}) {
+    const Examined examined = examine_recording(recorded_turns(16, is_monitor, fetch_under_lock));
+    EXPECT_THAT(examined.alarms(), ElementsAre("lock-convoy"));
+    EXPECT_THAT(examined.first().title, HasSubstr("15 threads on average wait"));
+    EXPECT_THAT(examined.blamed(), HasSubstr("com.shop.Rates.get(line 12)\ncom.shop.Bank.fetch(line 31)\n"));
+  }
+}
+
+TEST(LockConvoy, DoesNotBlameARecordedCallThatIsMadeOutsideTheLock) {
+  const Examined examined =
+      examine_recording(recorded_turns(40, true, [](FakeChunk& chunk, double at, const FakeValue& thread) {
+        chunk.add_samples(at + 0.01, at + 0.09, thread, {"com.shop.Rates.recompute:40", "com.shop.Rates.get:12"});
+        chunk.add_wait("jdk.SocketRead", at + 0.1, 0.5, thread, {"com.shop.Mail.send:3", "com.shop.Rates.get:15"});
+      }));
+  EXPECT_THAT(examined.first().title, HasSubstr("holds while running in `Rates.recompute`"));
+  EXPECT_THAT(examined.blamed(), Not(HasSubstr("Mail.send")));
+}
+
+TEST(LockConvoy, StaysQuietForARecordedQueueThatIsShortOrSoonOver) {
+  EXPECT_THAT(examine_recording(recorded_turns(4, true, fetch_under_lock)).report.chains, IsEmpty());
+  EXPECT_THAT(examine_recording(recorded_turns(16, true, fetch_under_lock, 140)).alarms(), IsEmpty());
 }
 
 }  // namespace culprit

@@ -4,6 +4,7 @@
 #include "base/wording.h"
 #include "diagnosis/gc_phrases.h"
 #include "diagnosis/heap_phrases.h"
+#include "diagnosis/rules/leak_origins.h"
 #include "diagnosis/rules/rules.h"
 
 namespace culprit {
@@ -98,19 +99,21 @@ std::string hoard_remedy(const Hoard& hoard) {
   return fmt::format("Remove what is done with from {}, or bound it.", holder_phrase(hoard.holder));
 }
 
-void name_holder(const MemoryFacts& memory, const std::optional<ClassGrowth>& growing, double risen_bytes,
-                 Finding& finding) {
+void name_holder(const Facts& facts, const std::optional<ClassGrowth>& growing, double risen_bytes, Finding& finding) {
+  const MemoryFacts& memory = facts.memory();
   const Hoard* hoard = growing_hoard(memory, growing, risen_bytes);
+  const Symbol growing_class = growing ? growing->now->name : Symbol();
   if (hoard == nullptr) {
     if (growing)
       finding.title += fmt::format(", as {} objects pile up", code(simple_class_name(growing->now->name.view())));
-    return;
+    return name_leak_origin(facts, growing_class, hoard, finding);
   }
   finding.title += ": " + describe_hoard(*hoard, *memory.last_heap_dump());
   blame_hoard(*hoard, *memory.last_heap_dump(), finding);
   finding.remedy = hoard_remedy(*hoard);
   if (hoard->is_cache)
     finding.notes.emplace_back("it is a cache that evicts, so its bound may only be too high for this heap");
+  name_leak_origin(facts, growing_class, hoard, finding);
 }
 
 void report_live_set(const LiveSet& live, Judgement judgement, const Facts& facts, Findings& findings) {
@@ -125,7 +128,7 @@ void report_live_set(const LiveSet& live, Judgement judgement, const Facts& fact
                   when(live.growth->since, memory.timeline), memory.is_heap_full() ? " below the top of the heap" : "");
   finding.cite(quote_of(live.growth->since), "then");
   finding.cite(quote_of(live.latest), "now");
-  name_holder(memory, name_growing_classes(memory, true, finding), live.bytes - live.growth->from_bytes, finding);
+  name_holder(facts, name_growing_classes(memory, true, finding), live.bytes - live.growth->from_bytes, finding);
   if (const auto left = live.seconds_until(limit))
     finding.effects.push_back("the heap will be full in about " + format_duration(*left));
   if (live.growth->seconds < 10 * seconds_per_minute)
@@ -147,7 +150,7 @@ void report_histograms(const Facts& facts, Findings& findings) {
   Finding& finding =
       add_leak_finding(is_full ? Judgement{Severity::warning, Confidence::medium} : Judgement{}, facts, findings);
   finding.title = fmt::format("the heap grew by {} between the histograms", format_bytes(more_bytes));
-  name_holder(facts.memory(), name_growing_classes(facts.memory(), false, finding), more_bytes, finding);
+  name_holder(facts, name_growing_classes(facts.memory(), false, finding), more_bytes, finding);
   finding.explanation = is_full ? "It is now full." : "Histograms cannot show whether it will level off.";
   if (facts.memory().timeline.events.empty())
     finding.gaps = {{"Does the live heap keep growing?", gc_logging_command(facts)}};
@@ -173,7 +176,7 @@ bool report_heap_dumps(const Facts& facts, Findings& findings) {
   finding.explanation =
       fmt::format("Of that, {} went to this one place. Two dumps cannot show whether it will level off.",
                   format_bytes(std::min(risen, growth_of(*hoard, memory).value_or(0))));
-  name_holder(memory, std::nullopt, risen, finding);
+  name_holder(facts, std::nullopt, risen, finding);
   return true;
 }
 

@@ -1,4 +1,5 @@
 #include "testing/fake_gc.h"
+#include "testing/fake_jfr.h"
 
 namespace culprit {
 namespace {
@@ -61,6 +62,65 @@ TEST(MemoryLeak, GrowthAtStartUpIsNoTrendOfALongLog) {
       every(1, 1, 40, [](double at) { return pause_line(at, "Full (Allocation Failure)", 900, 15 * at); }) +
       every(60, 60, 3600, [](double at) { return pause_line(at, "Young (Allocation Failure)", 900, 600); });
   EXPECT_THAT(examine_log(log).report.chains, IsEmpty());
+}
+
+namespace {
+
+// Ten minutes in which the live heap rises by this much at each of twenty full collections.
+FakeChunk recorded_heap(double rise_mb) {
+  FakeChunk chunk(600, 600);
+  for (int id = 0; id < 20; ++id)
+    chunk.add_collection(id, 620 + 30 * id, "SerialOld", "Allocation Failure", 950, 100 + rise_mb * id);
+  return chunk;
+}
+
+void add_old_objects(FakeChunk& chunk, const std::string& type, int from, int to, int period,
+                     const std::vector<std::string>& frames) {
+  const FakeValue none{"jdk.types.Reference", std::string(1, '\0'), true};
+  const auto object = [&](const std::string& name, const std::string& description, const FakeValue& referrer) {
+    return chunk.constant("jdk.types.OldObject",
+                          {{"type", chunk.type(name)}, {"description", jfr_text(description)}, {"referrer", referrer}});
+  };
+  const FakeValue reference = chunk.constant(
+      "jdk.types.Reference", {{"field", chunk.label("jdk.types.OldObjectField", "open")},
+                              {"object", object("java.lang.Class", "Class Name: com.shop.Orders", none)}});
+  for (int at = from; at < to; at += period) {
+    chunk.add("jdk.OldObjectSample", 1200,
+              {{"stackTrace", chunk.stack(frames)},
+               {"allocationTime", jfr_time(at)},
+               {"object", object(type, "", frames.empty() ? none : reference)}});
+  }
+}
+
+}  // namespace
+
+TEST(MemoryLeak, NamesTheSiteWhoseObjectsStayAndNotACacheWithMoreSamples) {
+  FakeChunk chunk = recorded_heap(35);
+  add_old_objects(chunk, "com.shop.Order", 630, 1190, 50, {"com.shop.Orders.place:20"});
+  add_old_objects(chunk, "[B", 1090, 1190, 1, {"com.shop.Pages.render:8"});
+  add_old_objects(chunk, "[B", 621, 640, 1, {"com.shop.Catalog.load:3"});
+  const Examined examined = examine_recording(chunk);
+  EXPECT_THAT(examined.alarms(), ElementsAre("memory-leak"));
+  EXPECT_EQ(examined.blamed(), "com.shop.Order\ncom.shop.Orders.place(line 20)\ncom.shop.Orders.open\n");
+}
+
+TEST(MemoryLeak, TakesTheSiteFromAllocationSamplesWhenOldObjectsHaveNoStacks) {
+  FakeChunk chunk = recorded_heap(35);
+  add_old_objects(chunk, "com.shop.Order", 630, 1190, 50, {});
+  chunk.add_setting("jdk.OldObjectSample", "enabled", "true");
+  EXPECT_THAT(examine_recording(chunk).first().gaps.back().question, HasSubstr("no stacks for old object events"));
+  for (int at = 700; at < 705; ++at) {
+    chunk.add("jdk.ObjectAllocationSample", at,
+              {{"stackTrace", chunk.stack({"com.shop.Order.<init>:5", "com.shop.Orders.place:20"})},
+               {"objectClass", chunk.type("[B")}});
+  }
+  EXPECT_THAT(examine_recording(chunk).first().title, HasSubstr("they are made in `Orders.place`"));
+}
+
+TEST(MemoryLeak, StaysQuietForOldObjectsInAHeapThatDoesNotGrow) {
+  FakeChunk chunk = recorded_heap(0);
+  add_old_objects(chunk, "com.shop.Order", 630, 1190, 50, {"com.shop.Orders.place:20"});
+  EXPECT_THAT(examine_recording(chunk).report.chains, IsEmpty());
 }
 
 }  // namespace culprit

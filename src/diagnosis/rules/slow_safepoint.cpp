@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include "analysis/jfr/late_thread.h"
 #include "base/wording.h"
 #include "diagnosis/commands.h"
 #include "diagnosis/gc_phrases.h"
+#include "diagnosis/jfr_phrases.h"
 #include "diagnosis/phrases.h"
 #include "diagnosis/rules/rules.h"
 
@@ -59,7 +61,27 @@ const Sighting* busiest_by_far(const Facts& facts) {
              : nullptr;
 }
 
-void name_late_thread(const Facts& facts, Finding& finding) {
+void name_loop(const LateSuspect& late, const RecordingFacts& recording, Finding& finding) {
+  if (!late.loop) return;
+  const SharedFrame& loop = *late.loop;
+  const auto cite = [&](Depth depth, std::string label) {
+    cite_event(finding, recording, loop.sample->time, *loop.sample->stack, depth, std::move(label));
+  };
+  if (late.is_past_loop) {
+    cite(loop.depth, "where it was once it had stopped");
+    finding.notes.emplace_back("it was only sampled after the waits, so the loop is what runs just before that line");
+    return;
+  }
+  finding.title += " in " + method_of(loop.frame());
+  cite(loop.depth,
+       fmt::format("in {} of its {} before the waits", format_count(loop.samples), counted(late.samples, "sample")));
+  cite(loop.depth + 1, "called from here");
+  finding.blame(loop.frame());
+}
+
+void name_late_thread(const Facts& facts, std::span<const LoggedSafepoint> slow, Finding& finding) {
+  const RecordingFacts recording(facts.process());
+  const auto sampled = find_late_thread(slow, facts.memory().timeline, recording);
   Groups<Symbol, std::vector<Logged<LateThread>>> reports;
   for (const auto& late : facts.memory().timeline.late_threads) reports[late->name].push_back(late);
   const auto most = std::ranges::max_element(reports, {}, [](const auto& entry) { return entry.second.size(); });
@@ -69,6 +91,16 @@ void name_late_thread(const Facts& facts, Finding& finding) {
     finding.cite({late.log->origin.path, late->line, late->name.str()},
                  "reported late " + counted(most->second.size(), "time"));
     finding.blame(CulpritKind::thread, late->name.view());
+    if (sampled && sampled->thread.name == late->name) name_loop(*sampled, recording, finding);
+  } else if (sampled) {
+    const bool is_sure = sampled->stalls_seen > 1 && sampled->has_run_throughout && !sampled->is_past_loop;
+    finding.title += fmt::format(", {}waiting for {}", is_sure ? "" : "most likely ", name_of(sampled->thread));
+    finding.cite(
+        recording.quote(sampled->sample->time, sampled->thread.name.view(), '"' + sampled->thread.name.str() + '"'),
+        fmt::format("running at {} of {}", format_count(sampled->stalls_seen),
+                    counted(sampled->stalls, "recorded wait")));
+    finding.blame(CulpritKind::thread, sampled->thread.name.view());
+    name_loop(*sampled, recording, finding);
   } else if (const Sighting* busiest = busiest_by_far(facts)) {
     finding.title += fmt::format(", most likely waiting for {}", name_of(*busiest));
     finding.cite(*busiest, std::nullopt, "has used far more CPU than any other thread");
@@ -76,7 +108,9 @@ void name_late_thread(const Facts& facts, Finding& finding) {
   } else {
     finding.gaps.push_back({"Which thread is late?", "java -XX:+SafepointTimeout -XX:SafepointTimeoutDelay=500 ..."});
   }
-  if (facts.primary() != nullptr)
+  if (!sampled && has_flight_recorder(facts) && !recording.is_on(EventKind::sample))
+    finding.gaps.push_back(recording_gap(facts, "Which loop is it in?", EventKind::sample));
+  if (!facts.process().dumps.empty())
     finding.notes.emplace_back(
         "a thread dump waits for a safepoint too, so it shows the code after the loop, not the loop");
 }
@@ -122,12 +156,13 @@ std::pair<std::vector<LoggedSafepoint>, double> waits_of_at_least(double seconds
   return {slow, worst_share(losses, timeline)};
 }
 
-bool describe_waits(const Facts& facts, Finding& finding) {
+bool describe_waits(const Facts& facts, std::vector<LoggedSafepoint>& slow, Finding& finding) {
   const GcTimeline& timeline = facts.memory().timeline;
   // Shorter waits count too, once they add up.
   constexpr double costly_share = 0.15;
   double least_seconds = slow_reaching_seconds / 5;
-  auto [slow, share] = waits_of_at_least(least_seconds, timeline);
+  double share = 0;
+  std::tie(slow, share) = waits_of_at_least(least_seconds, timeline);
   const bool adds_up = share >= costly_share && slow.size() >= 5;
   if (!adds_up) std::tie(slow, share) = waits_of_at_least(least_seconds = slow_reaching_seconds, timeline);
   if (slow.empty()) {
@@ -158,11 +193,12 @@ bool describe_waits(const Facts& facts, Finding& finding) {
 
 void check_slow_safepoint(const Facts& facts, Findings& findings) {
   Finding finding;
-  if (!describe_waits(facts, finding) &&
+  std::vector<LoggedSafepoint> slow;
+  if (!describe_waits(facts, slow, finding) &&
       !(facts.memory().timeline.safepoints.empty() && describe_counters(facts, finding)))
     return;
   finding.explanation += "Every thread waits for the last one to stop, and GC pause times leave this out.";
-  name_late_thread(facts, finding);
+  name_late_thread(facts, slow, finding);
   advise_on_polls(facts, finding);
   findings.push_back(std::move(finding));
 }

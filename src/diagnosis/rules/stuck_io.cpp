@@ -3,6 +3,7 @@
 #include "base/wording.h"
 #include "diagnosis/commands.h"
 #include "diagnosis/phrases.h"
+#include "diagnosis/rules/recorded_io.h"
 #include "diagnosis/rules/rules.h"
 
 namespace culprit {
@@ -90,12 +91,14 @@ HashSet<const Frame*> sites_left(const Moment& moment) {
   return sites;
 }
 
-Blockage examine_calls(const Sightings& callers, const Snapshot& snapshot, bool others_return) {
+Blockage examine_calls(const Sightings& callers, const Snapshot& snapshot, const RecordedIo& recorded,
+                       bool others_return) {
   Blockage blockage{.others_return = others_return};
   for (const Sighting* thread : callers) {
     const Stall stall = thread->stall();
     // Without CPU counters a busy thread can be seen in the same call by chance, so it takes one more dump.
-    if (stall.lasts(stall_seconds) && (stall.is_proven || (stall.dumps >= 3 && holds_same_locks(*thread)))) {
+    if (stall.lasts(stall_seconds) &&
+        (stall.is_proven || (stall.dumps >= 3 && holds_same_locks(*thread) && !recorded.has_returned(*thread)))) {
       blockage.stuck.push_back(thread);
       const auto behind = snapshot.waits.behind(*thread);
       blockage.victims.insert(blockage.victims.end(), behind.begin(), behind.end());
@@ -237,19 +240,22 @@ void check_stuck_io(const Moment& moment, Findings& findings) {
     return thread.activity->is_io() && !thread.has(Mark::pinned);
   });
   const HashSet<const Frame*> left = sites_left(moment);
+  const RecordedIo recorded(moment.facts);
   for (const Sightings& callers :
        group_by(in_io, [](const Sighting& thread) { return std::pair(thread.site(), thread.doing()); })) {
     if (!moment.can_show_stall() && callers.front()->goroutine == nullptr) report_full_pool(callers, moment, findings);
-    const Blockage blockage = examine_calls(callers, moment.now, left.contains(callers.front()->site()));
+    const Blockage blockage = examine_calls(callers, moment.now, recorded, left.contains(callers.front()->site()));
     if (blockage.stuck.empty()) continue;
     const auto judgement = judge_blockage(blockage, expectation_of(typical(blockage.stuck), moment.facts));
     if (!judgement) continue;
     report_blockage(blockage, *judgement, moment, findings);
+    recorded.name_peer(typical(blockage.stuck), findings.back());
     // Those that came later will not return either.
     if (!blockage.others_return)
       findings.back().account_for(
           those(callers, [](const Sighting& thread) { return !thread.stall().lasts(stall_seconds); }));
   }
+  if (&moment.now == &moment.facts.primary()->last()) recorded.report_slow_calls(findings);
 }
 
 }  // namespace culprit

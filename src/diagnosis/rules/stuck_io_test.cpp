@@ -1,4 +1,5 @@
 #include "testing/examined.h"
+#include "testing/fake_jfr.h"
 
 namespace culprit {
 namespace {
@@ -60,6 +61,35 @@ TEST(StuckIo, IsTheCauseOfTheConvoyBehindIt) {
   std::vector<FakeThread> threads{{"refresher", reading_socket().from({"com.shop.Rates.read", locked(1)})}};
   add_family(threads, 12, {"web-", blocked("com.shop.Rates.get", 1).in_request({})});
   EXPECT_THAT(examine_series(unchanging(threads)).alarms(), ElementsAre("stuck-io > lock-convoy"));
+}
+
+TEST(StuckIo, LetsRecordedCallsClearAThreadThatDumpsWithoutCpuTimesSuspect) {
+  const FakeJvm jvm = unchanging({{"exec-1", reading_socket().in_request({"com.shop.Stock.fetch:7"})}}, 8);
+  const auto id = static_cast<int>(Examined(jvm.dump(600)).thread("exec-1").id.value());
+  const auto examine = [&](double call_at) {
+    FakeChunk chunk(590, 70, 8);
+    for (const double at : {600, 630, 660}) chunk.add("jdk.ThreadDump", at, {{"result", jfr_text(jvm.dump(at))}});
+    chunk.add_wait("jdk.SocketRead", call_at, 1, chunk.thread("exec-1", id), {"com.shop.Stock.fetch:7"},
+                   {{"address", jfr_text("10.0.0.7")}, {"port", jfr_long(5432)}});
+    return examine_recording(chunk);
+  };
+  EXPECT_THAT(examine(640).alarms(), IsEmpty());
+  const Examined stuck = examine(595);
+  EXPECT_THAT(stuck.alarms(), ElementsAre("stuck-io"));
+  EXPECT_THAT(stuck.first().citations.back().quote.text, HasSubstr("10.0.0.7:5432"));
+}
+
+TEST(StuckIo, WarnsOfRecordedRequestsThatAllWaitLongButNotOfIdleConnections) {
+  const auto alarms = [](const std::string& outer_frame) {
+    FakeChunk chunk;
+    for (int call = 0; call < 60; ++call) {
+      chunk.add_wait("jdk.SocketRead", 600 + 0.8 * call, 12, chunk.thread("exec", 20 + call),
+                     {"com.shop.Stock.fetch:7", outer_frame});
+    }
+    return examine_recording(chunk).alarms();
+  };
+  EXPECT_THAT(alarms("org.apache.catalina.connector.CoyoteAdapter.service:340"), ElementsAre("stuck-io"));
+  EXPECT_THAT(alarms("java.lang.Thread.run:840"), IsEmpty());
 }
 
 }  // namespace culprit

@@ -5,8 +5,10 @@
 #include "analysis/accumulation.h"
 #include "base/wording.h"
 #include "diagnosis/commands.h"
+#include "diagnosis/jfr_phrases.h"
 #include "diagnosis/phrases.h"
 #include "diagnosis/rules/rules.h"
+#include "diagnosis/rules/thread_origins.h"
 
 namespace culprit {
 namespace {
@@ -165,13 +167,14 @@ void forecast(const Facts& facts, const Series& series, std::optional<double> ra
 Gap origin_gap(const Facts& facts, std::optional<double> rate) {
   constexpr double starts_to_catch = 5;
   const double seconds = rate ? starts_to_catch / *rate : 10 * seconds_per_minute;
-  return {"Which code starts these threads?",
-          has_flight_recorder(facts) ? recording_command(facts, "jdk.ThreadStart", seconds, 20)
-                                     : "jdb -attach DEBUG_PORT  # then: stop in java.lang.Thread.start, and: where"};
+  const std::string question = "Which code starts these threads?";
+  return has_flight_recorder(facts)
+             ? recording_gap(facts, question, EventKind::thread_start, seconds)
+             : Gap{question, "jdb -attach DEBUG_PORT  # then: stop in java.lang.Thread.start, and: where"};
 }
 
 void report_leak(const Accumulation& pile, Judgement judgement, const Facts& facts, const Series& series,
-                 Findings& findings) {
+                 ThreadOrigins& origins, Findings& findings) {
   const Sighting& member = typical(pile.threads);
   const std::optional<double> rate = threads_per_second(pile);
   const std::optional<Depth> loop =
@@ -199,7 +202,7 @@ void report_leak(const Accumulation& pile, Judgement judgement, const Facts& fac
     finding.blame(CulpritKind::thread, pattern);
 
   finding.depend_on(pile.threads);
-  finding.gaps.push_back(origin_gap(facts, rate));
+  if (!origins.trace(pile.threads, finding)) finding.gaps.push_back(origin_gap(facts, rate));
   if (!member.thread->is_virtual) forecast(facts, series, rate, pile.threads.size(), finding);
   if (judgement.confidence == Confidence::low)
     finding.gaps.push_back({"Does their number keep growing?", dump_series_command(facts)});
@@ -238,14 +241,16 @@ void report_orphans(const Orphans& orphans, const HeapDump& dump, Findings& find
 }  // namespace
 
 void check_thread_leak(const Facts& facts, Findings& findings) {
+  ThreadOrigins origins(facts);
   for (const Series& series : facts.series()) {
     if (!series.traits().lists_all_platform_threads) continue;
     for (const Cohort& cohort : cohorts_of(series)) {
       const auto pile = accumulation_of(cohort, series, fewest_leaked);
       const auto judgement = pile ? judge_pile(*pile, typical(pile->threads), series) : std::nullopt;
-      if (judgement) report_leak(*pile, *judgement, facts, series, findings);
+      if (judgement) report_leak(*pile, *judgement, facts, series, origins, findings);
     }
   }
+  origins.report_rest(findings);
   if (const HeapFacts* heap = facts.memory().last_heap_dump()) {
     for (const Orphans& orphans : heap->orphans) report_orphans(orphans, *heap->dump, findings);
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "testing/examined.h"
+#include "testing/fake_jfr.h"
 
 namespace culprit {
 namespace {
@@ -91,6 +92,68 @@ TEST(ThreadLeak, TakesAgesFromProcWhenTheDumpHasNone) {
   for (const FakeThread& thread : threads) stat += stat_line(alone.thread(thread.name).native_id.value(), thread.born);
   EXPECT_THAT(Examined({{"threads.txt", dump}, {"stat.txt", stat}}).first().title,
               HasSubstr("are leaking, at 50 a day"));
+}
+
+namespace {
+
+// Starts a thread every two seconds, named by putting its id into the pattern. It ends after `life`, if there is one.
+void add_starts(FakeChunk& chunk, const std::string& name, int first_id, const std::vector<std::string>& frames,
+                std::optional<double> life = {}) {
+  for (int number = 0; number < 29; ++number) {
+    const FakeValue thread = chunk.thread(fmt::format(fmt::runtime(name), first_id + number), first_id + number);
+    chunk.add("jdk.ThreadStart", 601 + 2 * number, {{"stackTrace", chunk.stack(frames)}, {"thread", thread}});
+    if (life && 601 + 2 * number + *life < 660)
+      chunk.add("jdk.ThreadEnd", 601 + 2 * number + *life, {{"thread", thread}});
+  }
+}
+
+}  // namespace
+
+TEST(ThreadLeak, BlamesTheFrameThatTellsLeakedThreadsFromThoseThatEnd) {
+  FakeChunk chunk;
+  add_starts(chunk, "queue-{}", 100,
+             {"com.shop.Queue.<init>:16", "com.shop.Builder.<init>:14", "com.shop.Feed.open:22"});
+  add_starts(chunk, "queue-{}", 200, {"com.shop.Queue.<init>:16", "com.shop.Feed.open:21"}, 1.5);
+  add_starts(chunk, "pool-{}-thread-1", 300, starting_worker({"com.shop.Mailer.send:11"}));
+  const Examined examined = examine_recording(chunk);
+  EXPECT_THAT(examined.alarms(), ElementsAre("thread-leak", "thread-leak"));
+  EXPECT_EQ(examined.blamed(), "com.shop.Builder.<init>(line 14)\ncom.shop.Queue.<init>(line 16)\nqueue-*\n");
+  EXPECT_EQ(examined.first().citations.at(0).label, "29 started, 0 ended, 29 alive");
+  EXPECT_THAT(examined.report.chains[1][0].finding.title, HasSubstr("started in `Mailer.send`"));
+}
+
+TEST(ThreadLeak, StaysQuietForRecordedThreadsThatEndOrFillAPool) {
+  FakeChunk ending;
+  add_starts(ending, "queue-{}", 100, {"com.shop.Queue.<init>:16"}, 25);
+  FakeChunk filling;
+  add_starts(filling, "exec-{}", 100, starting_worker({"com.shop.Acceptor.run:11"}));
+  // They outlive the recording, but as many older ones end in it.
+  FakeChunk steady;
+  add_starts(steady, "Timer-{}", 100, {"com.shop.Session.<init>:16"});
+  for (int number = 0; number < 29; ++number)
+    steady.add("jdk.ThreadEnd", 602 + 2 * number,
+               {{"thread", steady.thread(fmt::format("Timer-{}", number), 20 + number)}});
+  FakeChunk blind;
+  add_starts(blind, "queue-{}", 100, {"com.shop.Queue.<init>:16"});
+  blind.add_setting("jdk.ThreadEnd", "enabled", "false");
+  for (const FakeChunk* chunk : {&ending, &filling, &steady, &blind})
+    EXPECT_THAT(examine_recording(*chunk).report.chains, IsEmpty());
+}
+
+TEST(ThreadLeak, TracesTheLeakInDumpsToTheSiteInALaterRecording) {
+  std::vector<FakeThread> threads;
+  for (int number = 1; number <= 50; ++number)
+    threads.push_back({fmt::format("pool-{}-thread-1", number), idle_worker(number), 10.0 * number});
+  const std::vector<NamedText> dumps{{"threads.txt", unchanging(threads).dumps({480, 490, 500})}};
+  EXPECT_THAT(Examined(dumps).first().gaps.at(0).command, HasSubstr("JFR.start"));
+
+  FakeChunk chunk;
+  add_starts(chunk, "pool-{}-thread-1", 1'000'000'000, starting_worker({"com.shop.Mailer.send:11"}));
+  add_starts(chunk, "pool-{}-thread-1", 2'000'000'000, starting_worker({"com.shop.Export.run:7"}), 0.5);
+  const Examined examined = examine_recording(chunk, dumps);
+  EXPECT_THAT(examined.alarms(), ElementsAre("thread-leak"));
+  EXPECT_THAT(examined.blamed(), HasSubstr("Mailer.send"));
+  EXPECT_THAT(examined.blamed(), Not(HasSubstr("Export.run")));
 }
 
 }  // namespace culprit

@@ -2,22 +2,26 @@
 
 #include <functional>
 
+#include "analysis/jfr/crowding.h"
+#include "analysis/jfr/recorded_pins.h"
 #include "analysis/pinning.h"
 #include "base/wording.h"
 #include "diagnosis/commands.h"
+#include "diagnosis/jfr_phrases.h"
 #include "diagnosis/phrases.h"
 #include "diagnosis/rules/rules.h"
 
 namespace culprit {
 namespace {
 
-// A place that pins, from a dump or from a trace.
+// A place that pins, from a dump, a trace or a recording.
 struct PinSite {
   const Stack* stack = nullptr;
   const Activity* activity = nullptr;
   Pin pin;
   std::function<Quote(Depth)> quote;
   Sightings threads;
+  EventTotals recorded;
 
   [[nodiscard]] const Frame* frame(std::optional<Depth> depth) const {
     return depth ? stack->frames.at(*depth) : nullptr;
@@ -104,6 +108,53 @@ std::vector<PinSite> sites_in_traces(const Facts& facts) {
   return sites;
 }
 
+std::vector<PinSite> sites_in_recording(const RecordingFacts& recording, const Facts& facts) {
+  std::vector<PinSite> sites;
+  for (const RecordedPinSite& site : pin_sites_in(recording, facts)) {
+    const TimedEvent* pin = site.longest;
+    if (pin->stack->frames.empty()) continue;
+    const auto quote = [pin, &recording](Depth depth) {
+      return recording.quote(pin->time, *pin->stack->frames[depth]);
+    };
+    sites.push_back({pin->stack, site.activity, site.pin, quote, {}, site.totals});
+  }
+  return sites;
+}
+
+// What a recording says of the harm.
+struct RecordedImpact {
+  Crowding pins;
+  size_t carriers = 0;
+  double share = 0;  // of all carriers' time that was lost, at worst
+  Judgement judgement{Severity::info, Confidence::high};
+};
+
+RecordedImpact measure_recorded_impact(const RecordingFacts& recording) {
+  RecordedImpact impact{Crowding(recording.waits(EventKind::pin), recording)};
+  const Crowding& pins = impact.pins;
+  const auto stated = recording.carrier_parallelism ? recording.carrier_parallelism : recording.processors;
+  // A pin is recorded a moment after its carrier has been let go, so one more can seem to be under way.
+  impact.carriers = std::max<size_t>(
+      {stated.value_or(0), stated ? 1 : pins.most_at_once, static_cast<size_t>(std::round(pins.worst_mean))});
+  if (impact.carriers == 0) return impact;
+  const auto carriers = static_cast<double>(impact.carriers);
+  impact.share = std::min(1.0, pins.worst_mean / carriers);
+  // A spell that has passed, such as that of loading classes at the start, has to have lasted.
+  constexpr double lasting_seconds = 30;
+  const bool is_ongoing = pins.ends_with(carriers / 2);
+  if (impact.share < 0.5 || !stated || (!is_ongoing && pins.seconds_with(carriers / 2) < lasting_seconds))
+    return impact;
+  impact.judgement.severity = impact.share >= 0.75 && is_ongoing ? Severity::critical : Severity::warning;
+  return impact;
+}
+
+// Whose code it is decides who can change it.
+std::string owner_phrase(const Frame& frame, const Facts& facts) {
+  const KnownLibrary* library = facts.activities().of(frame).library;
+  if (library == nullptr) return "the application's code, or an unknown library's";
+  return library->name == jdk_library ? "the JDK's code" : fmt::format("library code ({})", library->name);
+}
+
 std::string pin_phrase(const PinSite& site, const Facts& facts) {
   const Frame* frame = site.frame(site.pin.depth);
   switch (site.pin.cause) {
@@ -145,6 +196,12 @@ void describe_site(const PinSite& site, const Facts& facts, Finding& finding) {
   if (activity.site() && activity.site() != site.pin.depth)
     finding.cite(site.quote(*activity.site()), "called from here");
   if (site.pin.depth) finding.cite(site.quote(*site.pin.depth), "the frame that pins");
+  if (const Frame* frame = site.frame(site.pin.depth ? site.pin.depth : activity.site()))
+    finding.notes.push_back(fmt::format("{} is {}", method_of(frame), owner_phrase(*frame, facts)));
+  if (const EventTotals& pins = site.recorded; pins.count > 0)
+    finding.explanation +=
+        fmt::format(" This site cost {} of carrier time in {}; the longest took {}.", format_duration(pins.seconds),
+                    counted(pins.count, "pin"), format_duration(pins.longest_seconds));
   finding.blame(site.frame(site.pin.depth));
   finding.blame(site.frame(activity.site()));
   finding.account_for(site.threads);
@@ -182,6 +239,64 @@ void describe_impact(const PinImpact& impact, Finding& finding) {
                                           agree(load->unstarted, "has", "have")));
 }
 
+void describe_recorded_impact(const RecordedImpact& impact, Finding& finding) {
+  const std::string carriers = impact.carriers == 1 ? "the only carrier" : counted(impact.carriers, "carrier");
+  if (!finding.is_alarm()) {
+    finding.title = "carriers get pinned at times";
+    finding.explanation = fmt::format("At worst that took {} of the time of {} over {}{}.", format_share(impact.share),
+                                      carriers, format_duration(impact.pins.window_seconds),
+                                      impact.share < 0.5 ? ", so it starves nobody yet" : "");
+    return;
+  }
+  finding.title = fmt::format("pinning takes {} of the time of {}", format_share(impact.share), carriers);
+  finding.explanation =
+      "A pinned virtual thread keeps its carrier while it waits, and no other virtual thread can run there.";
+  if (const double seconds = impact.pins.seconds_with(static_cast<double>(impact.carriers)); seconds >= 1)
+    finding.effects.push_back(
+        fmt::format("for {} of the recording no virtual thread could run", format_duration(seconds)));
+}
+
+// A recording ranks the sites by what they cost, but a pin that never ends is not in it. So where only the dumps show
+// harm, their sites come first.
+std::vector<PinSite> ranked_sites(std::vector<PinSite> dumped, std::vector<PinSite> recorded, bool only_dumps_alarm) {
+  if (recorded.empty() || (only_dumps_alarm && !dumped.empty())) return dumped;
+  for (const PinSite& seen : dumped) {
+    const auto same = std::ranges::find_if(recorded, [&](const PinSite& site) {
+      const Frame* frame = site.frame(site.pin.depth ? site.pin.depth : site.activity->site());
+      return depth_in(*seen.stack, frame->function).has_value();
+    });
+    if (same == recorded.end()) continue;
+    same->threads.insert(same->threads.end(), seen.threads.begin(), seen.threads.end());
+  }
+  return recorded;
+}
+
+void note_other_sites(std::span<const PinSite> sites, Finding& finding) {
+  std::vector<std::string> others;
+  for (const PinSite& other : sites) {
+    others.push_back(method_of(other.frame(other.pin.depth ? other.pin.depth : other.activity->site())));
+    if (other.recorded.count > 0) others.back() += fmt::format(" ({})", format_duration(other.recorded.seconds));
+  }
+  if (!others.empty()) finding.notes.push_back("virtual threads are also pinned in " + listed(others));
+}
+
+void add_pinning_gaps(const PinSite* site, const PinImpact& impact, const RecordingFacts& recording, const Facts& facts,
+                      Finding& finding) {
+  const bool is_recorded = site != nullptr && site->recorded.count > 0;
+  if (!is_recorded && (site == nullptr || impact.worst == nullptr))
+    finding.gaps.push_back(
+        {"What are the virtual threads doing, and how many are waiting?", virtual_dump_command(facts)});
+  if ((site == nullptr || !site->pin.depth) && monitors_pin(facts)) {
+    finding.gaps.push_back(
+        {fmt::format("Which frame holds the monitor? {} of this JDK do not say.", is_recorded ? "Recordings" : "Dumps"),
+         "java -Djdk.tracePinnedThreads=full ..."});
+  }
+  if (recording.is_off(EventKind::pin))
+    finding.gaps.push_back(recording_gap(facts, "How much carrier time does each site cost?", EventKind::pin));
+  if (finding.is_alarm() && !is_recorded && recording.is_on(EventKind::pin))
+    finding.notes.emplace_back("a pin is only recorded when it ends, so the recording does not show these");
+}
+
 }  // namespace
 
 void check_virtual_thread_pinning(const Facts& facts, Findings& findings) {
@@ -193,34 +308,31 @@ void check_virtual_thread_pinning(const Facts& facts, Findings& findings) {
   const std::vector<CarrierLoad> loads = carrier_loads_of(facts);
   PinImpact impact = measure_impact(loads, has_traces);
   std::vector<PinSite> sites = impact.worst != nullptr ? sites_in_dump(*impact.worst, facts) : std::vector<PinSite>();
+  const RecordingFacts recording(facts.process());
+  const RecordedImpact recorded = measure_recorded_impact(recording);
+  const bool only_dumps_alarm =
+      impact.judgement.severity != Severity::info && recorded.judgement.severity == Severity::info;
+  sites = ranked_sites(std::move(sites), sites_in_recording(recording, facts), only_dumps_alarm);
   if (sites.empty()) sites = sites_in_traces(facts);
   const PinSite* site = sites.empty() ? nullptr : &sites.front();
   // With no dump to measure the harm, a wait for the network is the kind that is never brief.
-  if (impact.worst == nullptr && site != nullptr && site->activity->is_network_io())
+  if (impact.worst == nullptr && site != nullptr && site->recorded.count == 0 && site->activity->is_network_io())
     impact.judgement = {Severity::warning, Confidence::low};
   if (site == nullptr && impact.judgement.severity == Severity::info) return;
 
   Finding& finding = findings.emplace_back();
-  finding.judgement = impact.judgement;
+  const bool goes_by_recording = recorded.pins.total_seconds > 0 && recorded.judgement > impact.judgement;
+  finding.judgement = goes_by_recording ? recorded.judgement : impact.judgement;
   finding.remedy = pinning_remedy(site, facts);
-  describe_impact(impact, finding);
+  goes_by_recording ? describe_recorded_impact(recorded, finding) : describe_impact(impact, finding);
   if (site != nullptr) {
     describe_site(*site, facts, finding);
   } else {
     finding.title += ": each carries a virtual thread, and none is using the CPU";
     finding.cite(*impact.worst->carrying.front(), std::nullopt, "a carrier that is held but not running");
   }
-  std::vector<std::string> others;
-  for (const PinSite& other : std::span(sites).subspan(std::min<size_t>(1, sites.size())))
-    others.push_back(method_of(other.frame(other.pin.depth ? other.pin.depth : other.activity->site())));
-  if (!others.empty()) finding.notes.push_back("virtual threads are also pinned in " + listed(others));
-  if (site == nullptr || impact.worst == nullptr)
-    finding.gaps.push_back(
-        {"What are the virtual threads doing, and how many are waiting?", virtual_dump_command(facts)});
-  if ((site == nullptr || !site->pin.depth) && monitors_pin(facts)) {
-    finding.gaps.push_back(
-        {"Which frame holds the monitor? Dumps of this JDK do not say.", "java -Djdk.tracePinnedThreads=full ..."});
-  }
+  note_other_sites(std::span(sites).subspan(std::min<size_t>(1, sites.size())), finding);
+  add_pinning_gaps(site, impact, recording, facts, finding);
 }
 
 }  // namespace culprit

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "testing/examined.h"
+#include "testing/fake_jfr.h"
 
 namespace culprit {
 namespace {
@@ -66,6 +67,58 @@ TEST(Pinning, CarriersThatComputeAreNotPinned) {
   };
   EXPECT_THAT(alarms(0), ElementsAre("virtual-thread-pinning"));
   EXPECT_THAT(alarms(0.9), IsEmpty());
+}
+
+namespace {
+
+// Each second, this many virtual threads are pinned for so long below these frames.
+void add_pins(FakeChunk& chunk, int threads, double seconds, std::vector<std::string> frames, int from = 600,
+              int to = 659) {
+  frames.insert(frames.begin(),
+                {"java.lang.VirtualThread.parkOnCarrierThread:687", "sun.nio.ch.NioSocketImpl.read:346"});
+  for (int at = from; at < to; ++at) {
+    for (int index = 0; index < threads; ++index)
+      chunk.add_wait("jdk.VirtualThreadPinned", at, seconds, chunk.thread("", 100 + index, true), frames);
+  }
+}
+
+}  // namespace
+
+TEST(VirtualThreadPinning, RanksRecordedSitesByCarrierTimeAndNamesTheSynchronizedMethod) {
+  FakeChunk chunk(600, 60, 21);
+  add_pins(chunk, 4, 0.02, {"synchronized com.shop.Audit.write:5"});
+  add_pins(chunk, 4, 0.02, {"synchronized com.shop.Audit.write:6"});
+  add_pins(chunk, 4, 0.9,
+           {"com.shop.Rates.call:53", "synchronized com.shop.Rates.refresh:10", "com.shop.Checkout.run:22"});
+  const Examined examined = examine_recording(chunk);
+  EXPECT_EQ(examined.first().judgement.severity, Severity::critical);
+  EXPECT_EQ(examined.blamed(), "com.shop.Rates.refresh(line 10)\ncom.shop.Rates.call(line 53)\n");
+  EXPECT_THAT(examined.first().notes, Contains(HasSubstr("also pinned in `Audit.write`")));
+  EXPECT_THAT(examined.first().remedy, HasSubstr("JDK 24"));
+}
+
+TEST(VirtualThreadPinning, BlamesTheNativeFrameAndNotTheMonitorFromJdk24) {
+  FakeChunk chunk(600, 60, 25);
+  add_pins(chunk, 4, 0.9,
+           {"synchronized com.shop.Rates.refresh:10", "native com.shop.Rules.evaluate", "com.shop.Checkout.run:22"});
+  EXPECT_THAT(examine_recording(chunk).first().title, HasSubstr("under the native frame `Rules.evaluate`"));
+}
+
+TEST(VirtualThreadPinning, SaysWhenTheRecordedMonitorIsALibrarys) {
+  FakeChunk chunk(600, 60, 21);
+  add_pins(chunk, 4, 0.9, {"synchronized com.mysql.cj.jdbc.ConnectionImpl.commit:790", "com.shop.Orders.save:22"});
+  EXPECT_THAT(examine_recording(chunk).first().notes, Contains(HasSubstr("`ConnectionImpl.commit` is library code")));
+}
+
+TEST(VirtualThreadPinning, OnlyRemarksOnRecordedPinsThatAreBriefOrLongPast) {
+  FakeChunk brief(600, 60, 21);
+  add_pins(brief, 4, 0.03, {"synchronized com.shop.Audit.write:5"});
+  FakeChunk start_up(600, 60, 21);
+  add_pins(start_up, 4, 0.99, {"com.shop.Tariffs.<clinit>:5"}, 600, 609);
+  for (const FakeChunk* chunk : {&brief, &start_up}) {
+    EXPECT_THAT(examine_recording(*chunk).alarms(), IsEmpty());
+    EXPECT_THAT(examine_recording(*chunk).remarks(), ElementsAre("virtual-thread-pinning"));
+  }
 }
 
 }  // namespace culprit

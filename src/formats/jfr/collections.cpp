@@ -93,6 +93,8 @@ JfrCollections::Reader JfrCollections::reader_for(std::string_view event_name) {
       {"GCConfiguration",
        [](Self& self, const JfrValue& event, JfrNames& names) { self.old_collector_ = names.text(event["oldCollector"]); }},
       {"SafepointBegin",
+       [](Self& self, const JfrValue& event, JfrNames&) { self.stop_of(event).beginning_seconds = duration_of(event); }},
+      {"SafepointStateSynchronization",
        [](Self& self, const JfrValue& event, JfrNames&) { self.stop_of(event).reaching_seconds = duration_of(event); }},
       {"ExecuteVMOperation",
        [](Self& self, const JfrValue& event, JfrNames& names) {
@@ -154,7 +156,32 @@ void JfrCollections::add_events(const Collection& collection, Collector collecto
   events.push_back(whole);
 }
 
-void JfrCollections::write(GcLog& log, double origin) const {
+// A `SafepointBegin` also counts the wait for the VM's list of threads, which the sampler can hold for long on a loaded
+// host. The application runs on meanwhile, so the stop is taken to start only when the last thread began a wait.
+void JfrCollections::add_safepoints(const std::vector<const RecordingPart*>& parts,
+                                    std::vector<Safepoint>& safepoints) const {
+  constexpr double notable_seconds = 0.1;
+  std::vector<double> signs_of_life;
+  if (std::ranges::any_of(
+          stops_, [](const auto& entry) { return entry.second.beginning_seconds.value_or(0) >= notable_seconds; })) {
+    for (const RecordingPart* part : parts)
+      std::ranges::transform(part->waits, std::back_inserter(signs_of_life), &TimedEvent::time);
+    std::ranges::sort(signs_of_life);
+  }
+  for (const auto& [id, stop] : stops_) {
+    const double end = stop.time + stop.beginning_seconds.value_or(stop.reaching_seconds.value_or(0));
+    // The late thread may go straight from its loop into a wait.
+    const auto next = std::ranges::upper_bound(signs_of_life, end - notable_seconds);
+    const double start = next == signs_of_life.begin() ? stop.time : std::max(stop.time, *(next - 1));
+    const MaybeFloat reaching =
+        stop.reaching_seconds || !stop.beginning_seconds ? stop.reaching_seconds : MaybeFloat(end - start);
+    safepoints.push_back({start, stop.operation, 0,
+                          static_cast<float>(std::max(end - start, reaching.value_or(0)) + stop.working_seconds),
+                          reaching});
+  }
+}
+
+void JfrCollections::write(GcLog& log, double origin, const std::vector<const RecordingPart*>& parts) const {
   log.collector = collector_in_recording(old_collector_.view());
   for (const auto& [id, collection] : collections_) {
     if (log.collector == Collector::unknown) log.collector = collector_in_recording(collection.collector.view());
@@ -167,11 +194,7 @@ void JfrCollections::write(GcLog& log, double origin) const {
         log.events, time, {}, [](const GcEvent& event) { return event.start_seconds + event.pause_seconds; });
     if (next != log.events.end() && next->kind == GcKind::full) next->failure = GcFailure::concurrent_mode;
   }
-  for (const auto& [id, stop] : stops_) {
-    log.safepoints.push_back({stop.time, stop.operation, 0,
-                              static_cast<float>(stop.reaching_seconds.value_or(0) + stop.working_seconds),
-                              stop.reaching_seconds});
-  }
+  add_safepoints(parts, log.safepoints);
   log.stalls = stalls_;
   const auto put_on_clock = [&](auto& entries) {
     for (auto& entry : entries) entry.start_seconds -= origin;

@@ -19,8 +19,8 @@ class JfrCollections {
 
   // Takes the events of a later chunk. A concurrent cycle can begin in one chunk and end in the next.
   void append(JfrCollections later);
-  // Fills the collector and entries of a log whose clock starts at `origin`.
-  void write(GcLog& log, double origin) const;
+  // Fills the collector and entries of a log whose clock starts at `origin`. `parts` are those of the same chunks.
+  void write(GcLog& log, double origin, const std::vector<const RecordingPart*>& parts) const;
 
  private:
   struct Pause {
@@ -39,13 +39,15 @@ class JfrCollections {
   };
   struct Stop {
     double time = INFINITY;
-    MaybeFloat reaching_seconds;
+    MaybeFloat beginning_seconds;
+    MaybeFloat reaching_seconds;  // the part of that in which threads were told to stop, where it is recorded
     double working_seconds = 0;
     Symbol operation;
   };
 
   Collection& collection_of(const JfrValue& event);
   Stop& stop_of(const JfrValue& event);
+  void add_safepoints(const std::vector<const RecordingPart*>& parts, std::vector<Safepoint>& safepoints) const;
   static void add_events(const Collection& collection, Collector collector, std::vector<GcEvent>& events);
 
   std::map<int64_t, Collection> collections_;

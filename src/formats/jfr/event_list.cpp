@@ -55,7 +55,8 @@ JfrEventList::Value JfrEventList::value_of(const JfrField& field, const JfrValue
     if (!seconds) return {};
     return field.unit >= JfrUnit::tick_time ? Value(format_instant(*seconds)) : Value(*seconds);
   }
-  if (const auto whole = value.integer()) return *whole;
+  // An unsigned number can be too large for a signed one.
+  if (const auto whole = value.integer(); whole && (*whole >= 0 || !field.is_unsigned)) return *whole;
   if (const auto real = value.number()) return *real;
   if (field.type->form == JfrForm::float32 || field.type->form == JfrForm::float64) return {};
   return text_of(value, field.name);

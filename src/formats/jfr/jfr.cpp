@@ -45,7 +45,7 @@ std::vector<ChunkContents> read_chunks(const RandomFile& file, const std::vector
 // Files are joined with `cat`, and not always those of one JVM.
 bool is_of_same_run(const ChunkContents& one, const ChunkContents& other) {
   if (one.jvm.start_time && other.jvm.start_time)
-    return std::abs(*one.jvm.start_time - *other.jvm.start_time) < 1 &&
+    return one.jvm.start_time == other.jvm.start_time &&
            (one.jvm.pid == other.jvm.pid || !one.jvm.pid || !other.jvm.pid);
   // An agent has a clock of its own, and records beside the JVM.
   const bool is_adjacent =
@@ -88,6 +88,7 @@ VmReport describe_recorded_jvm(const JfrRun& run, const ReadContext& context, Re
   JvmIdentity known;
   for (ChunkContents* chunk : run) {
     JvmIdentity& jvm = chunk->jvm;
+    if (jvm.start_time) recording.stated_start = jvm.start_time;
     if (jvm.pid) report.pid = jvm.pid;
     if (jvm.runtime.java_release) report.runtime = jvm.runtime;
     if (jvm.flags.size() >= report.flags.size()) report.flags = std::move(jvm.flags);
@@ -112,12 +113,14 @@ void add_recorded_collections(const JfrRun& run, const VmReport& jvm, const Read
   log.clock = jvm.start_time ? LogClock::uptime : LogClock::wall;
   const double origin = jvm.start_time.value_or(Timestamp{}).seconds;
   JfrCollections collections;
+  std::vector<const RecordingPart*> parts;
   for (ChunkContents* chunk : run) {
+    parts.push_back(&chunk->part);
     collections.append(std::move(chunk->collections));
     log.last_seconds = std::max(log.last_seconds, chunk->part.to - origin);
   }
   log.first_seconds = run.front()->part.from - origin;
-  collections.write(log, origin);
+  collections.write(log, origin, parts);
   if (!log.is_empty()) context.file.gc_logs.push_back(std::move(log));
 }
 

@@ -65,7 +65,7 @@ class JfrMetadata {
   JfrMetadata() = default;
 
   std::vector<JfrType> types_;
-  std::vector<const JfrType*> by_small_id_ = std::vector<const JfrType*>(1024);
+  std::vector<const JfrType*> by_small_id_ = std::vector<const JfrType*>(8192);
   HashMap<uint64_t, const JfrType*> by_large_id_;
 };
 

@@ -1,4 +1,4 @@
-#include "view/gc_range.h"
+#include "view/time_query.h"
 
 #include <fmt/core.h>
 
@@ -32,9 +32,18 @@ double seconds_meant(const std::string& text, const GcTimeline& timeline) {
   return *seconds;
 }
 
+template <class Meaning>
+TimeRange range_by(const TimeQuery& query, double end, Meaning meaning) {
+  TimeRange range;
+  if (!query.from.empty()) range.from = meaning(query.from);
+  if (!query.to.empty()) range.to = meaning(query.to);
+  if (!query.last.empty()) range.from = std::min(range.to, end) - parse_span(query.last).value_or(0);
+  return range;
+}
+
 }  // namespace
 
-void check_query(const GcQuery& query) {
+void check_query(const TimeQuery& query) {
   for (const std::string* time : {&query.from, &query.to, &query.last}) {
     if (time->empty() || parse_span(*time) || (time != &query.last && parse_date(*time))) continue;
     throw UsageError(fmt::format("`{}` is not a time; try 90s, 10m, 2h{}", *time,
@@ -42,14 +51,17 @@ void check_query(const GcQuery& query) {
   }
 }
 
-TimeRange range_of(const GcQuery& query, const GcTimeline& whole) {
-  TimeRange range;
-  if ((query.from.empty() && query.to.empty() && query.last.empty()) || whole.events.empty()) return range;
+TimeRange range_of(const TimeQuery& query, const GcTimeline& whole) {
+  if ((query.from.empty() && query.to.empty() && query.last.empty()) || whole.events.empty()) return {};
   if (whole.clock == LogClock::none) throw UsageError("the log has no times, so no part of it can be chosen");
-  if (!query.from.empty()) range.from = seconds_meant(query.from, whole);
-  if (!query.to.empty()) range.to = seconds_meant(query.to, whole);
-  if (!query.last.empty()) range.from = std::min(range.to, whole.to_seconds) - parse_span(query.last).value_or(0);
-  return range;
+  return range_by(query, whole.to_seconds, [&](const std::string& text) { return seconds_meant(text, whole); });
+}
+
+TimeRange range_of(const TimeQuery& query, TimeRange whole) {
+  return range_by(query, whole.to, [&](const std::string& text) {
+    const auto span = parse_span(text);
+    return span ? whole.from + *span : parse_date(text).value_or(Timestamp{}).seconds;
+  });
 }
 
 }  // namespace culprit

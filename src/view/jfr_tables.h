@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/facts.h"
+#include "view/table_choice.h"
+#include "view/time_query.h"
+
+namespace culprit {
+
+struct JfrQuery {
+  TimeQuery period;
+  std::string thread_pattern;
+  std::string event_pattern;  // lists the events of these types instead of the tables
+  bool has_stacks = false;
+  bool shows_secrets = false;
+  bool has_tallies = true;  // else only the tables that need no second reading of the files
+  TableChoice choice;
+};
+
+std::vector<std::string> jfr_table_keys();
+
+// Throws UsageError for a time or pattern that makes no sense.
+void check_query(const JfrQuery& query);
+
+// None for a process without a recording.
+std::vector<Table> jfr_tables(const Facts& facts, const JfrQuery& query);
+
+}  // namespace culprit
