@@ -9,7 +9,8 @@ import sys
 import time
 from pathlib import Path
 
-from .inputs import HEAP_MEGABYTES, INPUTS, generate
+from .inputs import HEAP_MEGABYTES, INPUTS, RECORDED_REQUESTS, generate
+from .recordings import print_overhead
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMANDS: dict[str, list[str]] = {"text": ["diagnose"], "JSON": ["diagnose", "--format", "json"], "detail": []}
@@ -36,10 +37,14 @@ def main() -> int:
     parser.add_argument("--culprit", default=str(ROOT / "build" / "culprit"))
     parser.add_argument("--inputs", type=Path, default=ROOT / "build" / "bench", help="where the inputs are kept")
     parser.add_argument("--runs", type=int, default=7, help="the fastest one counts")
+    parser.add_argument("--overhead", action="store_true", help="instead, measure what flight recording costs a JVM")
     options = parser.parse_args()
-    names = [name for name in (*INPUTS, *HEAP_MEGABYTES) if re.search(options.pattern, name)]
+    if options.overhead:
+        print_overhead(options.runs)
+        return 0
+    names = [name for name in (*INPUTS, *HEAP_MEGABYTES, *RECORDED_REQUESTS) if re.search(options.pattern, name)]
     if not names:
-        print(f"no input matches; there are: {', '.join([*INPUTS, *HEAP_MEGABYTES])}", file=sys.stderr)
+        print(f"no input matches; there are: {', '.join([*INPUTS, *HEAP_MEGABYTES, *RECORDED_REQUESTS])}", file=sys.stderr)
         return 2
     options.inputs.mkdir(parents=True, exist_ok=True)
     titles = ["input", "MB", *(f"{title}, ms" for title in COMMANDS), "JSON ÷ `md5sum`", "MiB"]

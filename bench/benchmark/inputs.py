@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
 
-from . import gc_logs
+from . import gc_logs, recordings
 from . import thread_dumps as dumps
 
 INPUTS: dict[str, Callable[[], Iterable[str]]] = {
@@ -29,6 +29,7 @@ INPUTS: dict[str, Callable[[], Iterable[str]]] = {
     "gc-jdk8-6000k.log": lambda: gc_logs.legacy_parallel(6_000_000),
 }
 HEAP_MEGABYTES = {"heap-100m.hprof": 100, "heap-1g.hprof": 1000, "heap-10g.hprof": 10_000}
+RECORDED_REQUESTS = {"jfr-busy.jfr": 400_000}
 
 
 def _dump_heap(megabytes: int, path: Path) -> None:
@@ -44,6 +45,9 @@ def generate(name: str, folder: Path) -> Path:
     path = folder / name
     if not path.exists() and name in HEAP_MEGABYTES:
         _dump_heap(HEAP_MEGABYTES[name], path)
+    if not path.exists() and name in RECORDED_REQUESTS:
+        recordings.record(RECORDED_REQUESTS[name], folder / "unfinished.jfr")
+        (folder / "unfinished.jfr").rename(path)
     if not path.exists():
         unfinished = folder / "unfinished"
         with gzip.open(unfinished, "wt", compresslevel=6) if name.endswith(".gz") else unfinished.open("w") as file:

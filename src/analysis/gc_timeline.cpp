@@ -18,8 +18,8 @@ std::vector<Logged<Entry>> merge_logs(std::span<const GcLog* const> logs, std::v
     constexpr double rounding_seconds = 0.002;
     const double covered =
         merged.empty() || log->clock == LogClock::none ? -INFINITY : merged.back()->start_seconds + rounding_seconds;
-    const bool overlaps =
-        !(log->*member).empty() && (log->*member).front().start_seconds < covered - 2 * rounding_seconds;
+    const bool overlaps = !(log->*member).empty() && (log->*member).front().start_seconds <
+                                                         covered - (log->is_recorded ? 0 : 2 * rounding_seconds);
     if (merged.empty()) merged.reserve((log->*member).size());
     for (const Entry& entry : log->*member) {
       const bool is_in_range = entry.start_seconds >= range.from && entry.start_seconds <= range.to;

@@ -71,6 +71,7 @@ struct ThreadEvent {
   double time = 0;
   RecordedThread thread;
   const Stack* stack = nullptr;
+  uint32_t inlined_frames = 0;  // of a sample: those on top that were compiled into the one below
 };
 
 // Something that a thread waited for. It is recorded when it ends, so a wait that never ends leaves no trace.
@@ -138,6 +139,7 @@ struct OldObject {
   double allocated = 0;
   Symbol class_name;
   const Stack* stack = nullptr;
+  uint32_t elements = 0;        // of an array
   std::vector<Symbol> holders;  // `com.example.Cache.entries`, from the object towards a root, if paths were asked for
 };
 

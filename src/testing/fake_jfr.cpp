@@ -111,15 +111,17 @@ FakeValue FakeChunk::stack(const std::vector<std::string>& frames) {
   for (std::string_view text : frames) {
     const int modifiers = take(text, "native ") ? 0x100 : take(text, "synchronized ") ? 0x20 : 0;
     const bool is_hidden = take(text, "hidden ");
+    const FakeValue frame_type = label("jdk.types.FrameType", take(text, "inlined ") ? "Inlined" : "JIT compiled");
     const std::string_view function = take_field(text, ':');
     const FakeValue method =
         constant("jdk.types.Method", {{"type", type(before_last(function, '.'))},
                                       {"name", label("jdk.types.Symbol", after_last(function, '.'))},
                                       {"modifiers", jfr_long(modifiers)},
                                       {"hidden", jfr_flag(is_hidden)}});
-    array.bytes +=
-        structure(array.type, {{"method", method}, {"lineNumber", jfr_long(whole_integer<int>(text).value_or(-1))}})
-            .bytes;
+    array.bytes += structure(array.type, {{"method", method},
+                                          {"lineNumber", jfr_long(whole_integer<int>(text).value_or(-1))},
+                                          {"type", frame_type}})
+                       .bytes;
   }
   return constant("jdk.types.StackTrace", {{"truncated", jfr_flag(false)}, {"frames", array}});
 }

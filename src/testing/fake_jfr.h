@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/recording.h"
 #include "testing/examined.h"
 #include "view/jfr_tables.h"
 
@@ -38,7 +39,7 @@ class FakeChunk {
   FakeValue label(const std::string& type, std::string_view text) { return constant(type, {{"name", jfr_text(text)}}); }
   FakeValue thread(std::string_view name, int id, bool is_virtual = false);
   FakeValue type(std::string_view name);
-  // Each frame is like `com.shop.Ledger.debit:41`, perhaps after `native `, `synchronized ` or `hidden `.
+  // Each frame is like `com.shop.Ledger.debit:41`, perhaps after `native `, `synchronized `, `inlined ` or `hidden `.
   FakeValue stack(const std::vector<std::string>& frames);
 
   void add(const std::string& type, double at, const FakeFields& fields);

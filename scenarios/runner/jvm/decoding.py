@@ -106,9 +106,11 @@ def _is_same(ours: Any, theirs: Any) -> bool:
     if isinstance(theirs, str) and not isinstance(ours, str) and (span := SPAN.fullmatch(theirs)):
         seconds = sum(float(part or 0) * unit for part, unit in zip(span.groups(), (3600, 60, 1)))
         return abs(seconds) > NEVER_SECONDS if ours is None else math.isclose(ours, seconds, abs_tol=1e-6)
+    if isinstance(ours, float) and ours >= 2**63 and isinstance(theirs, int):
+        theirs %= 2**64
     if isinstance(ours, float):
         return isinstance(theirs, (int, float)) and math.isclose(ours, theirs, rel_tol=1e-6, abs_tol=1e-6)
-    if isinstance(ours, int):  # the JDK prints an unsigned number as signed
+    if isinstance(ours, int):  # an older JDK prints an unsigned number as signed
         return isinstance(theirs, int) and theirs in (ours, ours - 2**8, ours - 2**16, ours - 2**32)
     if ours is None and isinstance(theirs, str) and theirs.startswith("-999999999-"):
         return True

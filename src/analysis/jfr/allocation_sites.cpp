@@ -7,6 +7,11 @@
 namespace culprit {
 namespace {
 
+bool is_large_table(const OldObject& object) {
+  constexpr uint32_t many_slots = 16'384;
+  return object.elements >= many_slots && object.class_name.view().starts_with("java.");
+}
+
 Symbol own_holder_of(const OldObject& object) {
   const auto own = std::find_if(object.holders.rbegin(), object.holders.rend(),
                                 [](Symbol field) { return library_of(before_last(field.view(), '.')) == nullptr; });
@@ -39,8 +44,12 @@ std::vector<SurvivorSite> survivor_sites_in(const RecordingFacts& recording, Act
     const Frame* frame = frame_at(*object->stack, site_in(*object->stack, activities));
     Gathered& group = groups[{object->class_name, frame}];
     group.seen.set(static_cast<size_t>((object->allocated - start) / span * (periods - 0.5)));
-    group.site = {object, frame, group.site.objects + 1,
-                  group.site.objects > 0 ? group.site.oldest_allocated : object->allocated, group.seen.count()};
+    group.site = {object,
+                  frame,
+                  group.site.objects + 1,
+                  group.site.objects > 0 ? group.site.oldest_allocated : object->allocated,
+                  group.seen.count(),
+                  is_large_table(*object)};
     if (const Symbol holder = own_holder_of(*object); !holder.empty()) ++group.holders[holder];
   }
   std::vector<SurvivorSite> sites;

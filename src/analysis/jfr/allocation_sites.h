@@ -16,7 +16,8 @@ struct SurvivorSite {
   double oldest_allocated = 0;
   // In how many twentieths of the time they were allocated. A cache that was filled at once has one; a leak has many.
   size_t periods = 0;
-  Symbol holder;  // the application's field nearest to the root, if paths were recorded
+  bool is_large_table = false;  // the newest is the array of a collection with many thousands of entries
+  Symbol holder;                // the application's field nearest to the root, if paths were recorded
 };
 
 // Of the objects allocated in this time, those with the most periods first.

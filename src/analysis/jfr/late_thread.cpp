@@ -64,9 +64,11 @@ LateCandidate weigh_late_candidate(const Samples& samples, const std::vector<Tim
   suspect.samples = telling.size();
   suspect.sample = telling.back();
   suspect.loop = frame_shared_by(telling, 0.75);
-  // A loop without polls makes no calls but those that are inlined. Far down the stack, all samples agree anyway.
-  constexpr Depth deepest_inlining = 4;
-  if (suspect.loop && suspect.loop->depth > deepest_inlining) suspect.loop.reset();
+  // A loop without polls makes no calls but those that are inlined, which older JDKs do not mark. Far down the stack,
+  // all samples agree anyway.
+  constexpr Depth usual_inlining = 3;
+  if (suspect.loop && suspect.loop->depth > std::max<Depth>(usual_inlining, suspect.loop->sample->inlined_frames))
+    suspect.loop.reset();
   return candidate;
 }
 

@@ -8,6 +8,10 @@ std::span<const ThreadEvent* const> final_run_of(const Samples& samples, double 
   const auto place_of = [&](const ThreadEvent* sample) {
     const auto& frames = sample->stack->frames;
     const Depth depth = site_in(*sample->stack, activities).value_or(0);
+    // A deep recursion fills the whole of a recorded stack, which then shows only the library that it is in.
+    if (activities.of(*frames[depth]).is_jdk() &&
+        activities.of(*sample->stack, ThreadState::runnable, std::nullopt).has(Mark::spin_prone))
+      return std::pair<Symbol, const Frame*>();
     return std::pair(frames[depth]->function, depth + 1 < frames.size() ? frames[depth + 1] : nullptr);
   };
   // The sampler fails on some stacks, but not for this long on a thread that always runs.
@@ -43,7 +47,7 @@ std::vector<RecordedSpin> spins_in(const RecordingFacts& recording, Activities& 
     constexpr size_t fewest_samples = 50;
     if (seconds < least_seconds || run.size() < fewest_samples) continue;
     const auto share = threads.core_share(id, run.front()->time, run.back()->time);
-    const auto shared = frame_shared_by(run, 1);
+    const auto shared = frame_shared_by(run, 0.9);
     if (share >= 0.5 && shared) spins.push_back({*shared, seconds, share.value_or(0), run.size()});
   }
   return spins;

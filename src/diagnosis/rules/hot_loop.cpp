@@ -197,7 +197,8 @@ void report_recorded_spins(const Facts& facts, Findings& findings) {
     finding.notes.emplace_back("a long computation, or the same one over and over, would look alike");
     finding.remedy = spin_remedy(*sample.stack, activity);
     cite_event(finding, recording, sample.time, *sample.stack, spin.shared.depth,
-               "in all " + counted(spin.samples, "sample") + lines_phrase(spin.shared));
+               fmt::format("in {} of {}", format_count(spin.shared.samples), counted(spin.samples, "sample")) +
+                   lines_phrase(spin.shared));
     cite_event(finding, recording, sample.time, *sample.stack, activity.site(), "called from here");
     finding.blame(frame_at(*sample.stack, activity.site()));
     finding.blame(CulpritKind::thread, pattern_of(threads));

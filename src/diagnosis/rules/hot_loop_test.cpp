@@ -66,6 +66,19 @@ TEST(HotLoop, FindsABacktrackingPatternInARecordingButNotOneThatReturns) {
   EXPECT_THAT(alarms(true), IsEmpty());
 }
 
+TEST(HotLoop, FindsBacktrackingThatIsTooDeepForTheRecordedStack) {
+  FakeChunk chunk;
+  const FakeValue thread = chunk.thread("import-1", 21);
+  for (int at = 600; at < 660; ++at) {
+    const char* top =
+        at % 2 == 0 ? "java.util.regex.Pattern$Slice.match:4265" : "java.util.regex.Pattern$Curly.match1:4610";
+    chunk.add_samples(at, at + 0.1, thread,
+                      {top, "java.util.regex.Pattern$Loop.match:5057", "java.util.regex.Pattern$GroupTail.match:4998"});
+  }
+  chunk.add_loads(thread, 1);
+  EXPECT_THAT(examine_recording(chunk).alarms(), ElementsAre("hot-loop"));
+}
+
 TEST(HotLoop, OnlyRemarksOnARecordedComputation) {
   FakeChunk chunk;
   chunk.add_samples(600, 660, chunk.thread("main", 1), {"com.shop.Model.train:20"});

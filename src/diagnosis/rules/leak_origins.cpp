@@ -27,12 +27,17 @@ std::vector<SurvivorSite> leaking_survivors(const RecordingFacts& recording, con
   const double middle = (range.from + range.to) / 2;
   std::erase_if(sites, [&](const SurvivorSite& site) {
     const Symbol type = site.newest->class_name;
-    return site.oldest_allocated > middle ||
+    return (site.oldest_allocated > middle && !site.is_large_table) ||
            (hoard != nullptr && !hoard->classes.contains(type) && !is_jdk_class(type.view()));
   });
   constexpr size_t fewest_periods = 3;
   const size_t needed = std::max(fewest_periods, sites.empty() ? 0 : (sites.front().periods + 1) / 2);
-  std::erase_if(sites, [&](const SurvivorSite& site) { return site.periods < needed; });
+  std::erase_if(sites, [&](const SurvivorSite& site) {
+    // The sampler can lose nearly all small objects, but not the table of a collection that has had to grow. One that
+    // last grew early on has been full since.
+    const bool has_grown = site.is_large_table && site.newest->allocated >= range.from + (range.to - range.from) / 3;
+    return site.periods < needed && !has_grown;
+  });
   constexpr size_t most_sites = 3;
   sites.resize(std::min(sites.size(), most_sites));
   return sites;
@@ -40,9 +45,11 @@ std::vector<SurvivorSite> leaking_survivors(const RecordingFacts& recording, con
 
 void cite_survivors(const SurvivorSite& site, const RecordingFacts& recording, const Facts& facts, Finding& finding) {
   const OldObject& object = *site.newest;
-  const std::string label = fmt::format("{} sampled {} from {} are still alive", format_count(site.objects),
-                                        simple_class_name(object.class_name.view()),
-                                        format_duration(object.allocated - site.oldest_allocated));
+  const std::string label = site.is_large_table
+                                ? fmt::format("grew a collection to {} slots", format_count(object.elements))
+                                : fmt::format("{} sampled {} from {} are still alive", format_count(site.objects),
+                                              simple_class_name(object.class_name.view()),
+                                              format_duration(object.allocated - site.oldest_allocated));
   if (site.frame == nullptr)
     return finding.cite(recording.quote(object.allocated, object.class_name.view(), object.class_name.str()), label);
   finding.cite(recording.quote(object.allocated, *site.frame), label);
@@ -83,7 +90,8 @@ void name_leak_origin(const Facts& facts, Symbol growing, const Hoard* hoard, Fi
     finding.gaps.clear();
   }
   if (!sites.empty() && sites.front().frame != nullptr) {
-    extend_title(finding, "; allocated in " + method_of(sites.front().frame));
+    extend_title(finding,
+                 (sites.front().is_large_table ? "; added in " : "; allocated in ") + method_of(sites.front().frame));
   } else if (!name_making_site(growing.view(), facts, finding) && hoard == nullptr) {
     constexpr double sampling_seconds = 10 * seconds_per_minute;
     finding.gaps.push_back(

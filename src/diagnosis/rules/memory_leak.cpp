@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "analysis/finalizers.h"
+#include "analysis/jfr/recorded_finalizers.h"
 #include "base/wording.h"
 #include "diagnosis/gc_phrases.h"
 #include "diagnosis/heap_phrases.h"
@@ -213,7 +214,9 @@ void report_largest_hoard(const Facts& facts, Findings& findings) {
 void check_memory_leak(const Facts& facts, Findings& findings) {
   const MemoryFacts& memory = facts.memory();
   // Objects that wait for a finalizer are garbage, not a leak, and the classes that they hold are innocent.
-  if (finalizer_backlog_of(facts)) return;
+  if (finalizer_backlog_of(facts) ||
+      is_backlog(finalizers_in(RecordingFacts(facts.process()), facts.activities()), memory))
+    return;
 
   const auto judgement = memory.heap && memory.heap->growth ? judge_growth(*memory.heap, memory) : std::nullopt;
   if (judgement) return report_live_set(*memory.heap, *judgement, facts, findings);

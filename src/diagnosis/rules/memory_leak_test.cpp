@@ -117,6 +117,18 @@ TEST(MemoryLeak, TakesTheSiteFromAllocationSamplesWhenOldObjectsHaveNoStacks) {
   EXPECT_THAT(examine_recording(chunk).first().title, HasSubstr("they are made in `Orders.place`"));
 }
 
+TEST(MemoryLeak, NamesTheCodeThatHasLatelyGrownALargeTable) {
+  FakeChunk chunk = recorded_heap(35);
+  for (const auto& [at, caller] : {std::pair(640, "com.shop.Catalog.load:3"), {1000, "com.shop.Orders.place:20"}}) {
+    chunk.add("jdk.OldObjectSample", 1200,
+              {{"stackTrace", chunk.stack({"java.util.HashMap.resize:702", caller})},
+               {"allocationTime", jfr_time(at)},
+               {"object", chunk.constant("jdk.types.OldObject", {{"type", chunk.type("[Ljava.util.HashMap$Node;")}})},
+               {"arrayElements", jfr_long(1 << 20)}});
+  }
+  EXPECT_EQ(examine_recording(chunk).blamed(), "com.shop.Orders.place(line 20)\n");
+}
+
 TEST(MemoryLeak, StaysQuietForOldObjectsInAHeapThatDoesNotGrow) {
   FakeChunk chunk = recorded_heap(0);
   add_old_objects(chunk, "com.shop.Order", 630, 1190, 50, {"com.shop.Orders.place:20"});

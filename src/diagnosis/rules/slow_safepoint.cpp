@@ -61,22 +61,38 @@ const Sighting* busiest_by_far(const Facts& facts) {
              : nullptr;
 }
 
-void name_loop(const LateSuspect& late, const RecordingFacts& recording, Finding& finding) {
+// Compiled code normally knows its place in the source only at polls and calls. A sample in a loop without either is
+// put at the next one, which may be in another method that was inlined after the loop. Only the compiled method is
+// sure.
+void name_loop(const LateSuspect& late, const RecordingFacts& recording, const Facts& facts, Finding& finding) {
   if (!late.loop) return;
   const SharedFrame& loop = *late.loop;
+  const Stack& stack = *loop.sample->stack;
   const auto cite = [&](Depth depth, std::string label) {
-    cite_event(finding, recording, loop.sample->time, *loop.sample->stack, depth, std::move(label));
+    cite_event(finding, recording, loop.sample->time, stack, depth, std::move(label));
   };
   if (late.is_past_loop) {
     cite(loop.depth, "where it was once it had stopped");
     finding.notes.emplace_back("it was only sampled after the waits, so the loop is what runs just before that line");
     return;
   }
-  finding.title += " in " + method_of(loop.frame());
+  Depth compiled = std::max<Depth>(loop.depth, loop.sample->inlined_frames);
+  while (compiled > loop.depth && facts.activities().of(*stack.frames[compiled]).is_jdk()) --compiled;
+  const bool is_exact = facts.memory().timeline.flag("DebugNonSafepoints") == 1.0;
+  const Frame* blamed = stack.frames[is_exact ? loop.depth : compiled];
+  finding.title += " in " + method_of(blamed);
+  finding.blame(blamed);
   cite(loop.depth,
        fmt::format("in {} of its {} before the waits", format_count(loop.samples), counted(late.samples, "sample")));
-  cite(loop.depth + 1, "called from here");
-  finding.blame(loop.frame());
+  if (is_exact) {
+    cite(loop.depth + 1, "called from here");
+    if (compiled > loop.depth) finding.blame(stack.frames[loop.depth + 1]);
+    return;
+  }
+  cite(compiled, "the compiled method that holds the loop");
+  finding.notes.push_back(fmt::format(
+      "samples can land just past a loop, so look at and before that line of {}, and in what it calls there",
+      method_of(blamed)));
 }
 
 void name_late_thread(const Facts& facts, std::span<const LoggedSafepoint> slow, Finding& finding) {
@@ -91,7 +107,7 @@ void name_late_thread(const Facts& facts, std::span<const LoggedSafepoint> slow,
     finding.cite({late.log->origin.path, late->line, late->name.str()},
                  "reported late " + counted(most->second.size(), "time"));
     finding.blame(CulpritKind::thread, late->name.view());
-    if (sampled && sampled->thread.name == late->name) name_loop(*sampled, recording, finding);
+    if (sampled && sampled->thread.name == late->name) name_loop(*sampled, recording, facts, finding);
   } else if (sampled) {
     const bool is_sure = sampled->stalls_seen > 1 && sampled->has_run_throughout && !sampled->is_past_loop;
     finding.title += fmt::format(", {}waiting for {}", is_sure ? "" : "most likely ", name_of(sampled->thread));
@@ -100,7 +116,7 @@ void name_late_thread(const Facts& facts, std::span<const LoggedSafepoint> slow,
         fmt::format("running at {} of {}", format_count(sampled->stalls_seen),
                     counted(sampled->stalls, "recorded wait")));
     finding.blame(CulpritKind::thread, sampled->thread.name.view());
-    name_loop(*sampled, recording, finding);
+    name_loop(*sampled, recording, facts, finding);
   } else if (const Sighting* busiest = busiest_by_far(facts)) {
     finding.title += fmt::format(", most likely waiting for {}", name_of(*busiest));
     finding.cite(*busiest, std::nullopt, "has used far more CPU than any other thread");

@@ -84,6 +84,16 @@ TEST(SlowSafepoint, NamesTheLoopFromTheSamplesBeforeEachWaitAndNotThoseAfterIt) 
             "batch-1\ncom.shop.Totals.sum(line 15)\n-XX:-UseCountedLoopSafepoints\n");
 }
 
+TEST(SlowSafepoint, BlamesTheCompiledMethodWhenSamplesMayHaveLandedInWhatWasInlinedAfterTheLoop) {
+  FakeChunk chunk = recorded_stalls([](FakeChunk& stalls, double at) {
+    stalls.add_samples(at - 0.2, at, stalls.thread("batch-1", 21),
+                       {"inlined com.shop.Report.print:9", "com.shop.Report.run:8"});
+  });
+  EXPECT_EQ(examine_recording(chunk).blamed(), "batch-1\ncom.shop.Report.run(line 8)\n-XX:-UseCountedLoopSafepoints\n");
+  chunk.add("jdk.BooleanFlag", 600, {{"name", jfr_text("DebugNonSafepoints")}, {"value", jfr_flag(true)}});
+  EXPECT_THAT(examine_recording(chunk).first().title, HasSubstr("in `Report.print`"));
+}
+
 TEST(SlowSafepoint, BlamesNoFrameThatWasOnlySampledAfterTheWaits) {
   const Examined examined = examine_recording(recorded_stalls([](FakeChunk& stalls, double at) {
     stalls.add_samples(at + 3, at + 4, stalls.thread("batch-1", 21), {"com.shop.Report.print:9"});

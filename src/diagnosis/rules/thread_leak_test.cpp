@@ -29,7 +29,7 @@ TEST(ThreadLeak, OneDumpGivesTheStartTheRateAndTheTimeToTheLimit) {
   EXPECT_EQ(examined.first().title, "500 `pool-*-thread-1` threads with nothing to do are leaking, at 50 a day");
   EXPECT_THAT(examined.first().explanation, HasSubstr("since 2030-01-01 00:01:00"));
   EXPECT_THAT(examined.first().effects, ElementsAre("the limit of 1,002 threads will be reached in about 10 days"));
-  EXPECT_THAT(examined.report.gaps.at(0).gap.command, HasSubstr("jdk.ThreadStart"));
+  EXPECT_THAT(examined.report.gaps.at(0).gap.command, HasSubstr("JFR.start"));
 }
 
 TEST(ThreadLeak, FindsAYoungSlowLeakBesideLargerLegitimatePools) {
@@ -143,12 +143,12 @@ TEST(ThreadLeak, StaysQuietForRecordedThreadsThatEndOrFillAPool) {
 TEST(ThreadLeak, TracesTheLeakInDumpsToTheSiteInALaterRecording) {
   std::vector<FakeThread> threads;
   for (int number = 1; number <= 50; ++number)
-    threads.push_back({fmt::format("pool-{}-thread-1", number), idle_worker(number), 10.0 * number});
-  const std::vector<NamedText> dumps{{"threads.txt", unchanging(threads).dumps({480, 490, 500})}};
+    threads.push_back({fmt::format("pool-{}-thread-1", number), idle_worker(number), 0.25 * number});
+  const std::vector<NamedText> dumps{{"threads.txt", unchanging(threads).dumps({4, 8, 12})}};
   EXPECT_THAT(Examined(dumps).first().gaps.at(0).command, HasSubstr("JFR.start"));
 
   FakeChunk chunk;
-  add_starts(chunk, "pool-{}-thread-1", 1'000'000'000, starting_worker({"com.shop.Mailer.send:11"}));
+  add_starts(chunk, "pool-{}-thread-1", 1'500'000'000, starting_worker({"com.shop.Mailer.send:11"}));
   add_starts(chunk, "pool-{}-thread-1", 2'000'000'000, starting_worker({"com.shop.Export.run:7"}), 0.5);
   const Examined examined = examine_recording(chunk, dumps);
   EXPECT_THAT(examined.alarms(), ElementsAre("thread-leak"));

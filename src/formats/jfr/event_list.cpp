@@ -5,6 +5,7 @@
 #include "base/scan.h"
 #include "base/secrets.h"
 #include "base/wording.h"
+#include "formats/jfr/strings.h"
 
 namespace culprit {
 namespace {
@@ -50,6 +51,12 @@ JfrEventList::Value JfrEventList::value_of(const JfrField& field, const JfrValue
   if (type == "Method") return fmt::format("{}.{}", names_.class_name(value["type"]).view(), value["name"].text());
   if (is_one_of(type, {"ClassLoader", "Module", "Package"})) return value["name"].text();
   if (field.type->form == JfrForm::boolean) return std::string(value.integer() == 1 ? "true" : "false");
+  if (field.type->form == JfrForm::uint16) {
+    Cursor in(value.bytes(), ByteOrder::big);
+    in.varint();
+    return JfrString{JfrString::Form::utf16_varints, 0, value.bytes().substr(0, value.bytes().size() - in.remaining())}
+        .decoded(1);
+  }
   if (field.unit >= JfrUnit::tick_span) {
     const auto seconds = value.seconds();
     if (!seconds) return {};

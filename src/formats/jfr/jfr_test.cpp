@@ -89,9 +89,12 @@ TEST(Jfr, DecodesEveryFormOfString) {
       "com.shop.Order", 601,
       {{"latin", encoded("\5\3\xE9t\xE9")},
        {"wide", encoded("\4\4" + jfr_varint(0x20AC) + jfr_varint(0xD83D) + jfr_varint(0xDE00) + jfr_varint(0xD800))},
+       {"own", jfr_text("\xED\xA0\xBD\xED\xB8\x80")},
+       {"letter", {"char", "X"}},
        {"missing", encoded("\2\7")},
        {"last", jfr_long(-5)}});
-  EXPECT_THAT(jfr_view({{"app.jfr", chunk.bytes()}}, {.event_pattern = "Order"}), HasSubstr("été    €😀\uFFFD    -5"));
+  EXPECT_THAT(jfr_view({{"app.jfr", chunk.bytes()}}, {.event_pattern = "Order"}),
+              HasSubstr("été    €😀\uFFFD  😀   X         -5"));
 }
 
 TEST(Jfr, SkipsADamagedChunkAndReadsTheOthers) {

@@ -78,35 +78,46 @@ const Frame* JfrNames::frame(const JfrField* method_field, uint64_t method_key, 
   return known->second;
 }
 
-const Stack* JfrNames::stack(const JfrValue& trace) {
-  if (!trace) return no_stack_;
-  return remembered(stacks_, trace, [&] {
+JfrNames::Trace JfrNames::read_trace(const JfrValue& trace) {
+  if (!trace) return {no_stack_};
+  return remembered(traces_, trace, [&] {
     const JfrValue frames = trace["frames"];
-    if (!frames) return no_stack_;
-    const JfrType& type = *frames.type();
-    const JfrField* method_field = varint_field(type, "method");
-    const JfrField* line_field = varint_field(type, "lineNumber");
-    // The most that the JVM can be told to record.
-    constexpr uint64_t deepest = 2048;
-    Cursor in(frames.bytes(), ByteOrder::big);
-    scratch_.frames.clear();
-    for (uint64_t count = std::min(in.varint(), deepest); count > 0 && in.ok(); --count) {
-      uint64_t method = 0;
-      uint64_t line = 0;
-      for (const JfrField& field : type.fields) {
-        if (!field.is_varint || field.is_array) {
-          chunk_.skip(in, field);
-          continue;
-        }
-        const uint64_t value = in.varint();
-        if (&field == method_field) method = value;
-        if (&field == line_field) line = value;
-      }
-      if (const Frame* found = frame(method_field, method, static_cast<uint32_t>(line)))
-        scratch_.frames.push_back(found);
-    }
-    return dictionary_.stacks.intern(scratch_);
+    return frames ? decode_frames(frames) : Trace{no_stack_};
   });
+}
+
+JfrNames::Trace JfrNames::decode_frames(const JfrValue& frames) {
+  const JfrType& type = *frames.type();
+  const JfrField* method_field = varint_field(type, "method");
+  const JfrField* line_field = varint_field(type, "lineNumber");
+  const JfrField* kind_field = varint_field(type, "type");
+  // The most that the JVM can be told to record.
+  constexpr uint64_t deepest = 2048;
+  Cursor in(frames.bytes(), ByteOrder::big);
+  scratch_.frames.clear();
+  Trace trace;
+  bool is_inlined = true;
+  for (uint64_t count = std::min(in.varint(), deepest); count > 0 && in.ok(); --count) {
+    uint64_t method = 0;
+    uint64_t line = 0;
+    uint64_t kind = 0;
+    for (const JfrField& field : type.fields) {
+      if (!field.is_varint || field.is_array) {
+        chunk_.skip(in, field);
+        continue;
+      }
+      const uint64_t value = in.varint();
+      method = &field == method_field ? value : method;
+      line = &field == line_field ? value : line;
+      kind = &field == kind_field ? value : kind;
+    }
+    if (const Frame* found = frame(method_field, method, static_cast<uint32_t>(line))) scratch_.frames.push_back(found);
+    if (!is_inlined) continue;
+    is_inlined = text(JfrValue::of_key(chunk_, kind_field, kind)).view() == "Inlined";
+    trace.inlined_frames = static_cast<uint32_t>(std::max<size_t>(scratch_.frames.size(), 1) - 1);
+  }
+  trace.stack = dictionary_.stacks.intern(scratch_);
+  return trace;
 }
 
 JfrValue thread_of(const JfrValue& event) {

@@ -16,7 +16,13 @@ class JfrNames {
   Symbol class_name(const JfrValue& type);
   RecordedThread thread(const JfrValue& thread);
   // Without the frames of generated code that the JVM also hides in thread dumps.
-  const Stack* stack(const JfrValue& trace);
+  const Stack* stack(const JfrValue& trace) { return read_trace(trace).stack; }
+
+  struct Trace {
+    const Stack* stack = nullptr;
+    uint32_t inlined_frames = 0;
+  };
+  Trace read_trace(const JfrValue& trace);
 
   // Of the stacks so far.
   [[nodiscard]] const std::vector<const Frame*>& synchronized_frames() const { return synchronized_frames_; }
@@ -28,6 +34,7 @@ class JfrNames {
     bool is_synchronized = false;
   };
 
+  Trace decode_frames(const JfrValue& frames);
   Method read_method(const JfrValue& method);
   // Null for a hidden one.
   const Frame* frame(const JfrField* method_field, uint64_t method_key, uint32_t line);
@@ -39,7 +46,7 @@ class JfrNames {
   HashMap<const void*, Symbol> texts_;
   HashMap<const void*, Symbol> classes_;
   HashMap<const void*, RecordedThread> threads_;
-  HashMap<const void*, const Stack*> stacks_;
+  HashMap<const void*, Trace> traces_;
   HashMap<uint64_t, Method> methods_;
   HashMap<std::pair<uint64_t, uint32_t>, const Frame*> frames_;
   std::vector<const Frame*> synchronized_frames_;

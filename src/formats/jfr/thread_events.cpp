@@ -149,8 +149,9 @@ void JfrThreadEvents::add(const JfrType& type, std::string_view body) {
     const uint64_t blocker = plan.source->kind == EventKind::park ? values[subject] : 0;
     waits_[{type.index, blocker}].push_back({values[duration], body});
   } else if (kind_of(plan, values[subject]) == EventKind::sample) {
+    const JfrNames::Trace trace = names_.read_trace(constant(plan, stack, values[stack]));
     samples_.push_back({chunk_.place().time_of(values[start]), names_.thread(constant(plan, thread, values[thread])),
-                        names_.stack(constant(plan, stack, values[stack]))});
+                        trace.stack, trace.inlined_frames});
   }
 }
 

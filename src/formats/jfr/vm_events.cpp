@@ -97,6 +97,7 @@ void read_old_object(const JfrValue& event, const VmEventTarget& to) {
   const JfrValue object = event["object"];
   to.contents.part.old_objects.push_back({time_of(event), event["allocationTime"].seconds().value_or(0),
                                           to.names.class_name(object["type"]), to.names.stack(event["stackTrace"]),
+                                          positive_in(event["arrayElements"]).value_or(0),
                                           holders_of_old_object(object, to.names)});
 }
 
