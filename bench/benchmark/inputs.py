@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
 
-from . import gc_logs
+from . import gc_logs, goroutines
 from . import thread_dumps as dumps
 
 INPUTS: dict[str, Callable[[], Iterable[str]]] = {
@@ -22,6 +22,12 @@ INPUTS: dict[str, Callable[[], Iterable[str]]] = {
     "threads-20k-chain.txt": lambda: dumps.as_jstack(dumps.lock_chain(20_000)),
     "threads-100x500.txt": lambda: chain(*(dumps.as_jstack(dumps.server(500), 3000 + 10 * n) for n in range(100))),
     "threads-200-in-log.txt": lambda: chain(dumps.application_log(1_000_000), dumps.as_jstack(dumps.server(200))),
+    "threads-go-200.txt": lambda: goroutines.traceback(200),
+    "threads-go-100k.txt": lambda: goroutines.traceback(100_000),
+    "threads-go-1m.txt": lambda: goroutines.traceback(1_000_000),
+    "threads-go-100k-docker.log": lambda: dumps.in_docker_log(goroutines.traceback(100_000)),
+    "threads-go-100k-debug1.txt": lambda: goroutines.text_profile(100_000),
+    "gc-go-500k.log": lambda: goroutines.gctrace(500_000),
     "gc-g1-1k.log": lambda: gc_logs.unified_g1(1000),
     "gc-g1-140k.log": lambda: gc_logs.unified_g1(140_000),
     "gc-g1-1400k.log": lambda: gc_logs.unified_g1(1_400_000),

@@ -66,6 +66,7 @@ std::optional<double> Sighting::cpu_share_since(const Sighting& earlier) const {
 }
 
 std::optional<double> Sighting::cpu_share() const {
+  if (goroutine != nullptr) return std::nullopt;
   if (const auto share = previous != nullptr ? cpu_share_since(*previous) : std::nullopt) return share;
   if (thread->cpu_share) return *thread->cpu_share;
   return task != nullptr ? task->cpu_share : std::nullopt;

@@ -106,7 +106,16 @@ Stall common_stall(std::span<const Sighting* const> threads) {
 }
 
 const Sighting& typical(std::span<const Sighting* const> threads) {
-  return *group_by(threads, [](const Sighting& thread) { return &thread.thread->stack(); }).front().front();
+  Groups<const Stack*, std::pair<size_t, const Sighting*>> stacks;
+  HashMap<const Activity*, const Stack*> known;
+  for (const Sighting* thread : threads) {
+    // Going by the activity spares a large group from having each of its threads fetched.
+    const Stack*& stack = known[thread->activity];
+    if (stack == nullptr) stack = &thread->thread->stack();
+    auto& [count, first] = stacks[stack];
+    if (count++ == 0) first = thread;
+  }
+  return *std::ranges::max_element(stacks, {}, [](const auto& entry) { return entry.second.first; })->second.second;
 }
 
 void cite_call_and_site(Finding& finding, const Sighting& thread, std::string call_label, std::string site_label) {

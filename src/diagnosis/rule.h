@@ -30,6 +30,8 @@ struct Check {
   constexpr Check(void (*check)(const Moment&, Findings&)) : of_moment(check) {}
   constexpr Check(void (*check)(const Facts&, Findings&)) : of_process(check) {}
 
+  [[nodiscard]] bool exists() const { return of_moment != nullptr || of_process != nullptr; }
+
   void (*of_moment)(const Moment&, Findings&) = nullptr;
   void (*of_process)(const Facts&, Findings&) = nullptr;
 };

@@ -42,17 +42,14 @@ class Channel {
     }
   }
 
-  void read(Line line) {
-    const std::string_view whole = line.text;
-    line.text = trim(prefix_.strip(whole));
-    if (offer(line)) return;
-    for (const auto& reader : readers_) {
-      const auto start = reader->find_start(whole);
-      if (!start) continue;
-      prefix_.learn(whole.substr(0, *start));
-      line.text = trim(whole.substr(*start));
-      offer(line);
-      return;
+  void read(const Line& raw) {
+    // Member by member: to copy at once what has just been written in parts stalls the processor.
+    const std::string_view whole(raw.text.data(), raw.text.size());
+    Line line{trim(prefix_.strip(whole)), raw.number, raw.is_terminated};
+    if (readers_.front()->claim(line)) {
+      has_claimed_ = true;
+    } else if (!offer(line, 1)) {
+      look_behind_prefix(whole, line);
     }
   }
 
@@ -63,9 +60,20 @@ class Channel {
   [[nodiscard]] bool has_claimed() const { return has_claimed_; }
 
  private:
+  void look_behind_prefix(std::string_view whole, Line line) {
+    for (const auto& reader : readers_) {
+      const auto start = reader->find_start(whole);
+      if (!start) continue;
+      prefix_.learn(whole.substr(0, *start));
+      line.text = trim(whole.substr(*start));
+      offer(line, 0);
+      return;
+    }
+  }
+
   // The reader that claimed the previous line is asked first.
-  bool offer(const Line& line) {
-    for (auto reader = readers_.begin(); reader != readers_.end(); ++reader) {
+  bool offer(const Line& line, std::ptrdiff_t first) {
+    for (auto reader = readers_.begin() + first; reader != readers_.end(); ++reader) {
       if (!(*reader)->claim(line)) continue;
       if (reader != readers_.begin()) std::rotate(readers_.begin(), reader, reader + 1);
       has_claimed_ = true;

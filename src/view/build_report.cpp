@@ -135,7 +135,12 @@ ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const 
 
 Report build_report(const Incident& incident, std::vector<ProcessOutcome> outcomes) {
   Report report{.common_folder = common_folder_of(incident)};
-  for (const Rule& rule : all_rules()) report.rules.push_back(rule.id);
+  for (const Rule& rule : all_rules()) {
+    const auto is_checked = [&](const ProcessOutcome& outcome) {
+      return (outcome.report.is_go ? rule.go : rule.jvm).exists();
+    };
+    if (outcomes.empty() || std::ranges::any_of(outcomes, is_checked)) report.rules.push_back(rule.id);
+  }
   rank_chains(outcomes, report);
   HashMap<const ThreadDump*, size_t> deadlocked;
   for (ProcessOutcome& outcome : outcomes) {

@@ -7,8 +7,11 @@ namespace {
 
 using PileKey = std::tuple<Symbol, const Frame*, bool>;
 
-PileKey pile_key(const Sighting& goroutine) {
-  return {goroutine.family, goroutine.site(), goroutine.goroutine->is_locked_to_thread};
+// The site is kept for each activity, because a hundred thousand goroutines would each have their stack fetched for it.
+PileKey pile_key(const Sighting& goroutine, HashMap<const Activity*, const Frame*>& sites) {
+  const auto [site, is_new] = sites.try_emplace(goroutine.activity);
+  if (is_new) site->second = goroutine.site();
+  return {goroutine.family, site->second, goroutine.goroutine->is_locked_to_thread};
 }
 
 // A dump that is cut short shows no trend, and stands alone if there is nothing better.
@@ -63,6 +66,7 @@ std::optional<double> growth_per_second(const GoroutinePile& pile, const std::ve
 
 void read_ages(GoroutinePile& pile, const HashSet<uint64_t>& living) {
   const Snapshot& snapshot = *pile.member().snapshot;
+  const bool has_ids = pile.has_ids() && pile.members.back()->thread->id;
   std::vector<double> wait_starts;
   std::vector<double> ids;
   HashSet<uint64_t> dead_parents;
@@ -72,7 +76,7 @@ void read_ages(GoroutinePile& pile, const HashSet<uint64_t>& living) {
     pile.waited_for_minutes += facts.waited_minutes >= 2 ? 1 : 0;
     pile.longest_minutes = std::max(pile.longest_minutes, facts.waited_minutes);
     wait_starts.push_back(-static_cast<double>(facts.waited_minutes));
-    if (member->thread->id) ids.push_back(static_cast<double>(*member->thread->id));
+    if (has_ids) ids.push_back(static_cast<double>(member->key));
     if (facts.parent_id != 0 && !living.contains(facts.parent_id)) dead_parents.insert(facts.parent_id);
   }
   pile.orphans = 8 * dead_parents.size() >= pile.members.size() ? dead_parents.size() : 0;
@@ -167,12 +171,13 @@ bool are_in_step(const GoroutinePile& one, const GoroutinePile& other) {
 std::vector<GoroutinePile> goroutine_piles_of(const Series& series, std::span<const Profile* const> profiles) {
   const std::vector<const Snapshot*> snapshots = snapshots_that_count(series);
   Groups<PileKey, GoroutinePile> by_key;
+  HashMap<const Activity*, const Frame*> sites;
   for (size_t index = snapshots.size(); index-- > 0;) {
     const bool is_latest = index + 1 == snapshots.size();
     const bool is_compared = !is_latest && snapshots[index + 1]->position == snapshots[index]->position + 1 &&
                              snapshots[index + 1]->dump->is_whole && snapshots[index + 1]->newest_id > 0;
     for (const Sighting* goroutine : snapshots[index]->threads) {
-      GoroutinePile& pile = by_key[pile_key(*goroutine)];
+      GoroutinePile& pile = by_key[pile_key(*goroutine, sites)];
       pile.sizes.resize(snapshots.size());
       ++pile.sizes[index];
       if (is_latest) pile.members.push_back(goroutine);

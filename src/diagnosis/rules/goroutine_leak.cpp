@@ -55,12 +55,9 @@ std::optional<Judgement> judge_standing_pile(const GoroutinePile& pile) {
                            (!pile.per_second || *pile.per_second * pile.seconds_observed.value_or(10) >= 3);
   const bool is_spread = (pile.has_even_ages || pile.has_even_ids) && !has_stopped;
   if (is_abandoned_by_nature(pile)) {
-    if (pile.is_locked())
-      return is_spread && size >= many_goroutines / 2 ? std::optional(Judgement{Severity::warning, Confidence::medium})
-             : size >= many_goroutines                ? std::optional(Judgement{})
-                                                      : std::nullopt;
-    if (pile.has_even_ages) return Judgement{Severity::warning, Confidence::high};
-    const bool has_lasted = 2 * pile.waited_for_minutes >= size || (pile.stayed >= size && pile.orphans > 0);
+    if (pile.has_even_ages && !pile.is_locked()) return Judgement{Severity::warning, Confidence::high};
+    const bool has_lasted =
+        !pile.is_locked() && (2 * pile.waited_for_minutes >= size || (pile.stayed >= size && pile.orphans > 0));
     if ((is_spread || has_lasted) && size >= many_goroutines / 2)
       return Judgement{Severity::warning, Confidence::medium};
     if (size >= very_many_goroutines && !pile.has_ids()) return Judgement{Severity::warning, Confidence::low};

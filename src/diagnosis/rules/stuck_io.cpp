@@ -36,7 +36,10 @@ Expects expectation_of_goroutine(const Sighting& goroutine, const Facts& facts) 
       !goroutine.activity->caller)
     return Expects::nothing;
   const Expects by_name = expectation_by_name(goroutine, facts);
-  if (goroutine.has(Mark::streaming)) return Expects::nothing;
+  // Remote procedures nearly always have deadlines, and those of long polls are about a minute.
+  if (goroutine.has(Mark::streaming) ||
+      (goroutine.has(Mark::unary) && goroutine.stall().dumps == 1 && goroutine.waited_minutes() < 2))
+    return Expects::nothing;
   // A client that reads slowly lets its buffer drain for minutes before the next write can go on.
   constexpr uint32_t beyond_any_slow_reader_minutes = 10;
   if (goroutine.doing() == Doing::writing && !goroutine.has(Mark::client_call))

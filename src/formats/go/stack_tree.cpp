@@ -21,9 +21,11 @@ const GoStackTree::Step& GoStackTree::step(std::string_view call, const GoLocati
 
 GoStackTree::Node& GoStackTree::child(Node& parent, const Step& step, uint32_t line_offset) {
   Node*& node = children_[{&parent, &step, line_offset}];
-  if (node == nullptr)
-    node = &nodes_.emplace_back(Node{step.call.view(), step.location.view(), &step, line_offset, &parent});
-  parent.last_child = node;
+  if (node == nullptr) {
+    node = &nodes_.emplace_back(
+        Node{step.call.view(), step.location.view(), &step, line_offset, &parent, nullptr, parent.newest_child});
+    parent.newest_child = node;
+  }
   return *node;
 }
 

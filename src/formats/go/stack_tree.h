@@ -8,7 +8,7 @@
 namespace culprit {
 
 // The stacks of a traceback, as a tree from the innermost frame outwards. Goroutines repeat each other, so the next
-// line is nearly always the one that came after this frame last time, and one comparison reads it.
+// line is nearly always one of the few that have come after this frame before, and a comparison reads it.
 class GoStackTree {
  public:
   struct Step {
@@ -24,7 +24,8 @@ class GoStackTree {
     const Step* step = nullptr;
     uint32_t line_offset = 0;
     Node* parent = nullptr;
-    Node* last_child = nullptr;
+    Node* newest_child = nullptr;
+    Node* older_sibling = nullptr;
     // For a goroutine whose stack ends here:
     std::optional<GoStack> stack;
     const Frame* created_by = nullptr;

@@ -23,6 +23,15 @@ std::optional<LockId> lock_among(std::span<const Receiver> receivers, GoWait wai
   return by_semaphore;
 }
 
+template <class Predicate>
+GoStackTree::Node* first_sibling(GoStackTree::Node* node, Predicate is_wanted) {
+  // Beyond a few, the hash table is quicker.
+  for (int tries = 0; node != nullptr && tries < 12; ++tries, node = node->older_sibling) {
+    if (is_wanted(*node)) return node;
+  }
+  return nullptr;
+}
+
 class TracebackReader : public LineFormat {
  public:
   explicit TracebackReader(const ReadContext& context) : context_(context), tree_(context), crash_(context) {}
@@ -46,19 +55,25 @@ class TracebackReader : public LineFormat {
   }
 
  private:
-  // The frame that came here last time.
+  // A frame that has come here before.
   bool claim_expected(const Line& line) {
     const std::string_view text = line.text;
     if (expected_ != nullptr) {
-      const size_t size = expected_->location.size();
-      if (!text.starts_with(expected_->location) || (text.size() > size && text[size] != ' ') ||
-          expected_->line_offset != line.number - header_line_)
-        return false;
-      enter(*std::exchange(expected_, nullptr));
+      GoStackTree::Node* found = first_sibling(expected_, [&](const GoStackTree::Node& node) {
+        const size_t size = node.location.size();
+        return node.call.data() == expected_->call.data() && node.line_offset == line.number - header_line_ &&
+               (text.size() == size || (text.size() > size && text[size] == ' ')) && text.starts_with(node.location);
+      });
+      if (found == nullptr) return false;
+      expected_ = nullptr;
+      enter(*found);
       return true;
     }
-    GoStackTree::Node* next = at_->last_child;
-    if (next == nullptr || !text.starts_with(next->call) || !text.ends_with(')')) return false;
+    if (!text.ends_with(')')) return false;
+    GoStackTree::Node* next = first_sibling(at_->newest_child, [&](const GoStackTree::Node& node) {
+      return text.size() > node.call.size() && text[node.call.size() - 1] == '(' && text.starts_with(node.call);
+    });
+    if (next == nullptr) return false;
     expected_ = next;
     call_.clear();
     note_arguments(text.substr(next->call.size()), next->step->takes_pointer);
@@ -71,6 +86,12 @@ class TracebackReader : public LineFormat {
       begin_goroutine(*header, line.number);
       return true;
     }
+    if (has_dump_ && take(text, "created by ")) {
+      const std::string_view function = before(text, " in goroutine ");
+      hold_call(function, true);
+      parent_id_ = leading_integer(after_last(text.substr(function.size()), ' ')).value_or(0);
+      return true;
+    }
     if (crash_.claim(line)) return true;
     if (text == "runtime stack:" || (has_dump_ && text.starts_with("[originating from goroutine "))) {
       end_goroutine();
@@ -81,10 +102,7 @@ class TracebackReader : public LineFormat {
     if (expected_ != nullptr || !call_.empty()) {
       if (const auto location = parse_go_location(text)) return add_location(*location, line);
     }
-    if (take(text, "created by ")) {
-      hold_call(before(text, " in goroutine "), true);
-      parent_id_ = leading_integer(after(text, " in goroutine ")).value_or(0);
-    } else if (const auto open = find_go_arguments(text)) {
+    if (const auto open = find_go_arguments(text)) {
       if (lost_header_line_) begin_goroutine({}, *lost_header_line_);
       hold_call(text.substr(0, *open + 1), false);
       note_arguments(text.substr(*open + 1), true);
@@ -189,6 +207,11 @@ class TracebackReader : public LineFormat {
     // A writer that waits for another writer waits for a plain mutex, whatever its header says.
     if (goroutine_.wait == GoWait::unknown || (goroutine_.wait == GoWait::write_lock && stack.wait == GoWait::mutex))
       goroutine_.wait = stack.wait;
+    // Room that is never written to costs nothing, and each move of a long list does.
+    if (const size_t size = dump_.threads.size(); size == dump_.threads.capacity() && size >= 1024) {
+      dump_.threads.reserve(8 * size);
+      dump_.goroutines.reserve(8 * size);
+    }
     Thread& thread = dump_.threads.emplace_back();
     thread.line = header_line_;
     thread.id = id_;

@@ -45,7 +45,10 @@ std::optional<size_t> find_go_arguments(std::string_view text) {
 }
 
 std::optional<GoLocation> parse_go_location(std::string_view text) {
-  for (const std::string_view tail : {" +0x", " fp=0x", " pc=0x"}) text = before(text, tail);
+  for (size_t space = text.find(' '); space != std::string_view::npos; space = text.find(' ', space + 1)) {
+    const std::string_view tail = text.substr(space + 1);
+    if (tail.starts_with("+0x") || tail.starts_with("fp=0x") || tail.starts_with("pc=0x")) text = text.substr(0, space);
+  }
   const size_t colon = text.rfind(':');
   if (colon == 0 || colon == std::string_view::npos) return std::nullopt;
   const std::string_view file = text.substr(0, colon);
@@ -57,9 +60,10 @@ std::optional<GoLocation> parse_go_location(std::string_view text) {
 
 std::optional<uint64_t> first_pointer_in(std::string_view arguments) {
   constexpr size_t fewest_digits = 6;
-  if (!take(arguments, "0x")) return std::nullopt;
-  std::string_view digits = take_while(arguments, is_hex_digit);
-  return digits.size() < fewest_digits || arguments.starts_with('?') ? std::nullopt : take_integer(digits, 16);
+  const size_t end = std::min(arguments.find(','), arguments.size() - 1);
+  if (end < fewest_digits + 2 || arguments.empty() || arguments[end - 1] == '?' || !take(arguments, "0x"))
+    return std::nullopt;
+  return take_integer(arguments, 16);
 }
 
 }  // namespace culprit
