@@ -39,6 +39,9 @@ std::optional<JsonLogRecord> JsonLogReader::read(std::string_view line) {
 }
 
 std::optional<std::string_view> JsonLogReader::decode_literal(std::string_view literal) {
+  if (const size_t escape = literal.find('\\');
+      literal.starts_with('"') && escape != std::string_view::npos && literal.substr(escape) == R"(\n")")
+    return message_.assign(literal.substr(1, escape - 1)).append("\n");
   if (const std::string_view* known = find_in(decoded_, literal)) return *known;
   RecordListener record(message_);
   if (!parse_json(literal, record) || !record.has_message) return std::nullopt;

@@ -46,18 +46,29 @@ std::optional<Judgement> judge_growing_pile(const GoroutinePile& pile) {
   return size >= many_goroutines && pile.sizes.front() > 0 ? std::optional(Judgement{}) : std::nullopt;
 }
 
+// Few designs give hundreds of goroutines a thread each, and those start them together and keep their number.
+std::optional<Judgement> judge_locked_pile(const GoroutinePile& pile) {
+  const size_t size = pile.members.size();
+  const bool is_steady = pile.sizes.size() > 1 && pile.growth() == 0;
+  if (size < many_goroutines / 2) return std::nullopt;
+  if (!is_steady && (pile.has_even_ages || pile.has_even_ids || pile.orphans > 0))
+    return Judgement{Severity::warning, Confidence::medium};
+  if (!is_steady && size >= 2 * many_goroutines) return Judgement{Severity::warning, Confidence::low};
+  return size >= many_goroutines ? std::optional(Judgement{}) : std::nullopt;
+}
+
 std::optional<Judgement> judge_standing_pile(const GoroutinePile& pile) {
   const size_t size = pile.members.size();
   const bool is_moving = 3 * pile.left > pile.stayed;
   if (pile.is_attended || pile.has_slot_holders || is_moving || size < few_goroutines) return std::nullopt;
+  if (pile.is_locked()) return judge_locked_pile(pile);
   // A series that should have shown the growth speaks against what the ages suggest.
   const bool has_stopped = pile.sizes.size() > 1 && pile.growth() == 0 &&
                            (!pile.per_second || *pile.per_second * pile.seconds_observed.value_or(10) >= 3);
   const bool is_spread = (pile.has_even_ages || pile.has_even_ids) && !has_stopped;
   if (is_abandoned_by_nature(pile)) {
-    if (pile.has_even_ages && !pile.is_locked()) return Judgement{Severity::warning, Confidence::high};
-    const bool has_lasted =
-        !pile.is_locked() && (2 * pile.waited_for_minutes >= size || (pile.stayed >= size && pile.orphans > 0));
+    if (pile.has_even_ages) return Judgement{Severity::warning, Confidence::high};
+    const bool has_lasted = 2 * pile.waited_for_minutes >= size || (pile.stayed >= size && pile.orphans > 0);
     if ((is_spread || has_lasted) && size >= many_goroutines / 2)
       return Judgement{Severity::warning, Confidence::medium};
     if (size >= very_many_goroutines && !pile.has_ids()) return Judgement{Severity::warning, Confidence::low};

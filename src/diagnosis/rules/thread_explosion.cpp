@@ -147,6 +147,17 @@ void report_unexplained(const OsThreads& threads, const Facts& facts, Findings& 
   finding.gaps.push_back({"Which goroutines take the threads?", goroutine_series_command()});
 }
 
+// Only threads that were locked can have ended.
+void report_past_peak(const OsThreads& threads, Findings& findings) {
+  if (!threads.peak || !threads.count || threads.peak->value < threads.count->value + 2 * threads.ordinary_count())
+    return;
+  Finding& finding = findings.emplace_back();
+  finding.title = fmt::format("the process once had {}, and no dump shows what for",
+                              counted(static_cast<size_t>(threads.peak->value), "OS thread"));
+  finding.explanation = "They have ended since, as the threads of locked goroutines do.";
+  finding.cite(threads.peak->quote, "the peak");
+}
+
 }  // namespace
 
 void check_thread_explosion(const Facts& facts, Findings& findings) {
@@ -154,6 +165,7 @@ void check_thread_explosion(const Facts& facts, Findings& findings) {
   const Burst burst = facts.primary() != nullptr ? burst_of(*facts.primary()) : Burst{};
   const auto judgement = burst.size() > 0 ? judge_burst(burst, threads) : std::nullopt;
   judgement ? report_burst(burst, *judgement, threads, findings) : report_unexplained(threads, facts, findings);
+  if (findings.empty()) report_past_peak(threads, findings);
 }
 
 }  // namespace culprit
