@@ -23,6 +23,7 @@ enum class Because : uint8_t {
   is_past_lock,      // it is further on in a function in which others wait for the lock
   uses_same_object,  // it is busy in another method of the object that the lock guards
   wants_other_lock,  // it waits for another lock nearby, and nothing else could hold this one
+  is_stuck_nearby,   // it is the only goroutine of the package that has been stuck in I/O for as long
   waits_to_write,    // it waits for the write lock, which keeps new readers out
 };
 

@@ -22,7 +22,8 @@ void weigh_thread_limit(const OsThreads& threads, double in_use, std::optional<d
 
 // What to know before ending threads on purpose.
 inline constexpr std::string_view ending_threads_note =
-    "a goroutine that exits under `runtime.LockOSThread` ends its thread, but that does not lower the peak, and it "
-    "kills any child process that this thread started with `Pdeathsig`";
+    "a known workaround is to end threads, by letting goroutines exit under `runtime.LockOSThread`; that does not "
+    "lower the peak, and it "
+    "kills any child process that such a thread started with `Pdeathsig`";
 
 }  // namespace culprit

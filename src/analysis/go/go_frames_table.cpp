@@ -59,6 +59,7 @@ constexpr auto go_frame_rows = std::to_array<KnownFrame>({
     {"internal/poll", "(*FD).Accept (*FD).ReadFrom (*FD).ReadFromInet4 (*FD).ReadFromInet6", Doing::idle},
     {"net", "(*netFD).connect (*Dialer).DialContext (*Resolver).lookupIPAddr", Doing::connecting},
     {"net", "(*UDPConn).*", Doing::idle},
+    {"io", "(*pipe).write (*pipe).Write", Doing::sending},
     {"os", "(*File).Read", Doing::reading_file},
     {"os", "(*File).Write", Doing::writing_file},
     {"os/exec", "(*Cmd).Wait", Doing::awaiting_process},

@@ -1,5 +1,8 @@
 #include "analysis/go/go_moments.h"
 
+#include <fmt/core.h>
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -24,6 +27,19 @@ double size_gap(const ThreadDump& one, const ThreadDump& other) {
   return std::max(0.0, std::abs(ours - theirs) - noise) / std::max(ours, theirs);
 }
 
+// `goroutines-20300101T100000Z.txt`, `2030-01-01_10-00-00/dump` or `dump-1893492000.pb.gz`.
+std::optional<Timestamp> time_in_name(std::string_view path) {
+  static const RE2 dated(R"(.*(20\d\d)-?(\d\d)-?(\d\d)[T_ -]?(\d\d)[-:.]?(\d\d)[-:.]?(\d\d)(Z?).*)");
+  static const RE2 counted(R"((?:.*\D)?(1[4-9]\d{8})(?:\D.*)?)");
+  std::array<std::string, 7> parts;
+  const std::string name(path);
+  if (RE2::FullMatch(name, dated, parts.data(), &parts[1], &parts[2], &parts[3], &parts[4], &parts[5], &parts[6]))
+    return leading_timestamp(
+        fmt::format("{}-{}-{}T{}:{}:{}{}", parts[0], parts[1], parts[2], parts[3], parts[4], parts[5], parts[6]));
+  double seconds = 0;
+  return RE2::FullMatch(name, counted, &seconds) ? std::optional(Timestamp{seconds, true}) : std::nullopt;
+}
+
 class MomentArranger {
  public:
   MomentArranger(Process& process, const HashMap<Symbol, std::vector<Timestamp>>& times_by_folder)
@@ -43,6 +59,7 @@ class MomentArranger {
       kept.insert(kept.begin() + static_cast<std::ptrdiff_t>(placed_), best.begin(), best.end());
       placed_ += best.size();
     }
+    lend_times_from_names(std::span(kept).first(placed_));
     order(kept);
     process_.dumps = std::move(kept);
     order_others();
@@ -112,6 +129,17 @@ class MomentArranger {
     for (size_t index = 0; index < dumps.size(); ++index) {
       if (!process_.time_of(*dumps[index])) process_.lent_times.emplace(dumps[index], times[index]);
     }
+  }
+
+  // Names are trusted only where nothing else has a time, and each gives another.
+  void lend_times_from_names(std::span<const ThreadDump* const> dumps) {
+    HashMap<double, const ThreadDump*> distinct;
+    for (const ThreadDump* dump : dumps) {
+      const auto time = time_in_name(dump->origin.path.view());
+      if (process_.time_of(*dump) || !time || !distinct.emplace(time->seconds, dump).second) return;
+    }
+    for (const ThreadDump* dump : dumps)
+      process_.lent_times.emplace(dump, time_in_name(dump->origin.path.view()).value_or(Timestamp{}));
   }
 
   void order(GoDumps& dumps) const {

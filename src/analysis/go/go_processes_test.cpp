@@ -37,6 +37,12 @@ TEST(GoProcesses, OrdersDumpsByTheirIdsAndPutsTheLastWordsLast) {
   EXPECT_THAT(read.first().explanation, HasSubstr("grew from 300 to 900"));
 }
 
+TEST(GoProcesses, TakesTimesFromNamesWhenNothingElseHasAny) {
+  const Examined read({{"dump-20300101T100000Z.txt", go_traceback(go_senders(300))},
+                       {"dump-20300101T100100Z.txt", go_traceback(go_senders(600))}});
+  EXPECT_THAT(read.first().title, HasSubstr("at 5 a second"));
+}
+
 TEST(GoProcesses, KeepsRunsApartWhoseIdsMeanOtherGoroutines) {
   const Examined read({{"web-1/goroutines.txt", go_traceback(go_senders(30))},
                        {"web-2/goroutines.txt", go_traceback(go_senders(60, "main.retry:9"))}});

@@ -3,6 +3,7 @@
 // 1. It is further on in a function in which others wait for the lock.
 // 2. It is busy in another method of the object that the lock guards.
 // 3. It waits for another lock of the same package, and nothing else could hold this one.
+// 4. It is the only goroutine of that package that is in I/O whenever a dump is taken.
 //
 // Only one goroutine can hold an exclusive lock, so a place where several are is outside the locked section.
 #include "analysis/go/go_wait_edges.h"
@@ -56,7 +57,9 @@ class GoEdgeFinder {
     for (const GoLock& lock : locks_) {
       if (!link(lock, likeliest_holder(lock))) unheld.push_back(&lock);
     }
-    for (const GoLock* lock : unheld) link(*lock, last_resort(*lock, unheld));
+    for (const GoLock* lock : unheld) {
+      if (!link(*lock, last_resort(*lock, unheld))) link(*lock, stuck_neighbour(*lock));
+    }
     for (const GoLock& lock : locks_) link_holder_back(lock);
     return std::move(edges_);
   }
@@ -224,6 +227,26 @@ class GoEdgeFinder {
     const Sighting* rarest = groups.back().front();
     if (groups.back().size() > 1) return std::nullopt;
     return Suspect{rarest, Because::wants_other_lock, rarest->activity->site().value_or(0)};
+  }
+
+  [[nodiscard]] std::optional<Suspect> stuck_neighbour(const GoLock& lock) const {
+    const Sighting& waiter = *lock.waiters.front();
+    std::optional<Suspect> found;
+    for (const Sightings& stack : stacks_) {
+      const Sighting& other = *stack.front();
+      const bool is_in_call = other.activity->is_io() &&
+                              (other.has(Mark::client_call) || other.doing() != Doing::reading) &&
+                              !other.has(Mark::streaming);
+      const bool is_there_again =
+          other.stall().lasts(1) || (other.previous != nullptr && other.previous->activity == other.activity);
+      const auto is_in_package = [&](const Frame* frame) { return frame->go_package() == waiter.site()->go_package(); };
+      if (!is_in_call || !is_there_again || other.waited_minutes() + 1 < waiter.waited_minutes() ||
+          std::ranges::none_of(other.thread->frames(), is_in_package))
+        continue;
+      if (found || stack.size() > 1) return std::nullopt;
+      found = Suspect{&other, Because::is_stuck_nearby, other.activity->site().value_or(0)};
+    }
+    return waiter.stall().lasts(1) ? found : std::nullopt;
   }
 
   bool link(const GoLock& lock, const std::optional<Suspect>& holder) {

@@ -92,6 +92,7 @@ void read_ages(GoroutinePile& pile, const HashSet<uint64_t>& living) {
   // A loop that starts them all at once leaves no ids in between for others.
   const bool is_batch =
       births && births->span_seconds() < 1.5 * static_cast<double>(births->count) && pile.orphans == 0;
+  pile.is_fixed_set = is_batch && dead_parents.empty();
   pile.has_even_ids = births && !is_batch && births->waves >= 8 && births->first_seconds <= newest / 2 &&
                       births->are_spread_up_to(newest) && (pile.orphans > 0 || pile.member().goroutine->parent_id != 1);
 }
@@ -122,7 +123,8 @@ bool is_on_open_connection(const Sighting& goroutine) {
 
 bool is_attended(const GoroutinePile& pile, const std::vector<GoroutinePile>& piles) {
   const Sighting& member = pile.member();
-  if (member.doing() == Doing::sending || member.doing() == Doing::blocked_for_ever) return false;
+  const bool is_stuck = member.doing() == Doing::sending || member.doing() == Doing::blocked_for_ever;
+  if (is_stuck && (pile.is_growing() || !member.has(Mark::request))) return false;
   if (is_on_open_connection(member)) return true;
   return std::ranges::any_of(piles, [&](const GoroutinePile& other) {
     const Sighting& companion = other.member();

@@ -22,6 +22,7 @@ struct GoroutinePile {
   size_t waited_for_minutes = 0;
   bool has_even_ages = false;     // their waits began at all times, up to now
   bool has_even_ids = false;      // they were started now and then among others, up to now
+  bool is_fixed_set = false;      // they were started in a row, by a goroutine that is still there
   bool has_slot_holders = false;  // others are past that line, so it is a queue for a semaphore
   // Each goes with a connection or stream that is still open, so their number is that of the clients.
   bool is_attended = false;

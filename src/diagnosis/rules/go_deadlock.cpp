@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analysis/go/go_pools.h"
 #include "analysis/go/go_wait_edges.h"
 #include "base/wording.h"
 #include "diagnosis/commands.h"
@@ -210,6 +211,33 @@ void report_stuck_senders(const Moment& moment, Findings& findings) {
   }
 }
 
+// Callers of an object wait on its condition, and so does the only loop that could signal them.
+void report_lost_signals(const Moment& moment, Findings& findings) {
+  const Sightings waiters = those(moment.now.threads, [](const Sighting& goroutine) {
+    return goroutine.doing() == Doing::awaiting_signal && goroutine.activity->application &&
+           goroutine.stall().lasts(stall_seconds);
+  });
+  for (const Sightings& of_type :
+       group_by(waiters, [](const Sighting& goroutine) { return goroutine.site()->class_name(); })) {
+    const Sightings requests = those(of_type, [](const Sighting& goroutine) {
+      return goroutine.has(Mark::request) && goroutine.stall().is_proven &&
+             has_word(goroutine.site()->method(), "put push add send write submit enqueue publish");
+    });
+    const Sightings loops = those(of_type, [](const Sighting& goroutine) { return !goroutine.has(Mark::request); });
+    if (requests.size() < 3 || loops.empty() || loops.front()->site()->function == requests.front()->site()->function)
+      continue;
+    Finding& finding = add_standstill({requests, loops}, {Severity::critical, Confidence::medium}, findings);
+    finding.title = fmt::format("{} and {} both wait for a signal that only the other would give",
+                                method_of(requests.front()->site()), method_of(loops.front()->site()));
+    finding.explanation =
+        fmt::format("Nothing has moved {}. One side waits for room and the other for work, so a signal was lost.",
+                    for_how_long(requests.front()->stall()));
+    finding.remedy =
+        "Call `Broadcast` after every change of the state, and check the condition in a loop around `Wait`. Restart to "
+        "recover.";
+  }
+}
+
 void report_awaited_senders(const Sightings& waiters, const Sightings& senders, Findings& findings) {
   const Sighting& waiter = *waiters.front();
   Finding& finding = add_standstill({waiters, senders}, {Severity::warning, Confidence::medium}, findings);
@@ -242,9 +270,12 @@ void report_stuck_groups(const Moment& moment, Findings& findings) {
            goroutine.stall().lasts(stall_seconds) && !moment.now.waits.ends_in_cycle(goroutine);
   });
   constexpr size_t most_places = 32;
+  const std::vector<Sightings> starved = starved_pools_in(moment.now, stall_seconds);
   const auto places = group_by(waiters, [](const Sighting& goroutine) { return goroutine.site(); });
   for (const Sightings& group : std::span(places).first(std::min(places.size(), most_places))) {
     const Sighting& waiter = *group.front();
+    if (std::ranges::any_of(starved, [&](const Sightings& pool) { return pool.front()->site() == waiter.site(); }))
+      continue;
     const Sightings children = those(moment.now.threads, [&](const Sighting& other) {
       return other.site() != waiter.site() && other.name() != "http.(*connReader).backgroundRead" &&
              may_be_child(other, waiter);
@@ -271,6 +302,7 @@ void check_go_deadlock(const Moment& moment, Findings& findings) {
   if (std::ranges::none_of(findings, &Finding::is_alarm) && report_all_blocked(moment, findings)) return;
   report_stuck_senders(moment, findings);
   report_stuck_groups(moment, findings);
+  report_lost_signals(moment, findings);
 }
 
 }  // namespace culprit

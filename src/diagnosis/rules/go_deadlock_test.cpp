@@ -76,6 +76,49 @@ TEST(GoLockConvoy, BlamesNoCodeForALockThatNobodyHolds) {
   EXPECT_EQ(found.blamed(), "Cache\n");
 }
 
+TEST(GoLockConvoy, FollowsFromTheOnlyCallThatIsStuckInThatPackage) {
+  const Examined found =
+      examine_go_stall({{"select", go_http_call() + GoFrames{"main.(*Archiver).fetch:7", "main.(*Archiver).run:3"}},
+                        go_waiters("0xc000020000", GoFrames{"main.(*Cache).Get(0xc000020000):20"} + go_handler(), 40)});
+  EXPECT_THAT(found.alarms(), ElementsAre("stuck-io > lock-convoy"));
+}
+
+TEST(GoPools, FindRequestsStuckAtASemaphoreThatNobodyHolds) {
+  const FakeGoroutines requests{"chan send", GoFrames{"main.refund:66"} + go_handler(), 30};
+  const Examined found = examine_go_stall({requests});
+  EXPECT_THAT(found.alarms(), ElementsAre("resource-pool-exhausted"));
+  EXPECT_THAT(found.first().title, HasSubstr("nothing is busy at the other end"));
+  FakeGoroutines later = requests;
+  later.first_id = 20;
+  EXPECT_THAT(Examined(go_moments({{requests}, {later}})).alarms(), IsEmpty());
+}
+
+TEST(GoPools, FindWorkersThatAllWaitForTheirOwnSubtasks) {
+  const FakeGoroutines workers{
+      "sync.WaitGroup.Wait", go_group_wait() + GoFrames{"main.(*Reports).render:88", "main.(*Pool).worker:19"}, 8, 0, 1,
+      "main.NewPool:13"};
+  EXPECT_THAT(examine_go_stall({workers}).alarms(), ElementsAre("pool-starvation"));
+  const FakeGoroutines helpers{.state = "sleep",
+                               .frames = {"time.Sleep:1", "main.page:5"},
+                               .created_by = "main.(*Reports).render:86",
+                               .parent = 10};
+  EXPECT_THAT(examine_go_stall({workers, helpers}).alarms(), IsEmpty());
+}
+
+TEST(GoDeadlock, FindsBothSidesOfAQueueWaitingForASignal) {
+  const FakeGoroutines loop{"sync.Cond.Wait", {"sync.(*Cond).Wait:71", "main.(*Buffer).drain:40"}};
+  EXPECT_THAT(
+      examine_go_stall(
+          {loop, {"sync.Cond.Wait", GoFrames{"sync.(*Cond).Wait:71", "main.(*Buffer).Put:63"} + go_handler(), 9}})
+          .alarms(),
+      ElementsAre("deadlock"));
+  EXPECT_THAT(
+      examine_go_stall(
+          {loop, {"sync.Cond.Wait", GoFrames{"sync.(*Cond).Wait:71", "main.(*Buffer).Next:63"} + go_handler(), 9}})
+          .alarms(),
+      IsEmpty());
+}
+
 TEST(GoLockConvoy, StaysQuietForABriskLock) {
   EXPECT_THAT(
       Examined(go_traceback({{"runnable", {"main.count:22"}}, go_waiters("0xc000020000", {"main.count:20"}, 63)}))

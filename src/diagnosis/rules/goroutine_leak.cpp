@@ -3,6 +3,7 @@
 
 #include "analysis/go/goroutine_piles.h"
 #include "analysis/go/profile_sites.h"
+#include "base/scan.h"
 #include "base/wording.h"
 #include "diagnosis/go_phrases.h"
 #include "diagnosis/phrases.h"
@@ -34,7 +35,7 @@ std::optional<Judgement> judge_growing_pile(const GoroutinePile& pile) {
     if (pile.seconds_observed >= 10 * seconds_per_minute && pile.has_ids() && 20 * pile.left <= pile.stayed &&
         size >= many_goroutines)
       return Judgement{Severity::warning, Confidence::low};
-    return size >= many_goroutines ? std::optional(Judgement{}) : std::nullopt;
+    return size >= many_goroutines ? std::optional(Judgement{Severity::info, Confidence::medium}) : std::nullopt;
   }
   if (size < few_goroutines) return std::nullopt;
   if (pile.intervals_grown >= 2)
@@ -68,6 +69,8 @@ std::optional<Judgement> judge_standing_pile(const GoroutinePile& pile) {
   const bool is_spread = (pile.has_even_ages || pile.has_even_ids) && !has_stopped;
   if (is_abandoned_by_nature(pile)) {
     if (pile.has_even_ages) return Judgement{Severity::warning, Confidence::high};
+    // Generators and the stages of a pipeline wait to send by design.
+    if (pile.is_fixed_set) return std::nullopt;
     const bool has_lasted = 2 * pile.waited_for_minutes >= size || (pile.stayed >= size && pile.orphans > 0);
     if ((is_spread || has_lasted) && size >= many_goroutines / 2)
       return Judgement{Severity::warning, Confidence::medium};
@@ -81,7 +84,7 @@ std::optional<Judgement> judge_standing_pile(const GoroutinePile& pile) {
   if (!pile.has_even_ages &&
       (size < 3 * many_goroutines || (pile.member().doing() == Doing::idle && !pile.member().has(Mark::outbound))))
     return std::nullopt;
-  const bool is_sure = pile.has_even_ages && (pile.orphans > 0 || pile.member().has(Mark::request | Mark::outbound));
+  const bool is_sure = pile.has_even_ages && !pile.is_fixed_set;
   if (size >= (is_sure ? 2 * many_goroutines : very_many_goroutines) && (pile.has_even_ages || pile.orphans > 0))
     return Judgement{Severity::warning, is_sure ? Confidence::medium : Confidence::low};
   return Judgement{};
@@ -96,14 +99,30 @@ std::optional<Judgement> judge_goroutine_pile(const GoroutinePile& pile) {
   return pile.is_growing() ? judge_growing_pile(pile) : judge_standing_pile(pile);
 }
 
+// A connection's reading loop is in the poller while the connection is idle, and otherwise waits for a body to be
+// closed.
+std::string transport_remedy(const Sighting& member) {
+  const Sightings loops = those(member.snapshot->threads,
+                                [](const Sighting& other) { return other.name() == "http.(*persistConn).readLoop"; });
+  if (!loops.empty() && typical(loops).goroutine->wait == GoWait::io)
+    return "These connections are idle, and nothing uses them again. Share one `http.Transport`, and set its "
+           "`IdleConnTimeout`.";
+  return "Close every response body, on error paths too, and when its content is of no interest.";
+}
+
 std::string goroutine_leak_remedy(const GoroutinePile& pile) {
   const Sighting& member = pile.member();
   const std::string where = in_site(member);
-  if (member.name().starts_with("http.(*persistConn)"))
-    return "Close every response body, on error paths too, and share one `http.Transport` instead of making one for "
-           "each call.";
-  if (member.has(Mark::outbound) && !member.activity->application)
-    return "Make the client once and share it, or call `Close` on each.";
+  if (member.name().starts_with("http.(*persistConn)")) return transport_remedy(member);
+  if (member.has(Mark::outbound) && !member.activity->application) {
+    const std::string_view package = member.frame(member.activity->entry)->go_package();
+    return fmt::format("Make the {} once and share it, or call `Close` on each.",
+                       contains(package, "grpc")   ? "`grpc.ClientConn`"
+                       : package == "database/sql" ? "`sql.DB`"
+                                                   : "client");
+  }
+  if (member.frame(0)->go_package() == "io")
+    return "Close the reading end of the pipe on every path; its writer waits until then.";
   if (member.site()->go_package() == "context") return "Call the `cancel` function of every context that is derived.";
   if (member.site()->go_package() == "database/sql")
     return "Close each `Rows`, and commit or roll back each `Tx`, on every path.";
@@ -117,12 +136,13 @@ std::string goroutine_leak_remedy(const GoroutinePile& pile) {
           "Nothing receives any more. Give the channel room for the value, or send{} in a `select` with `ctx.Done()`.",
           where);
     case Doing::receiving:
-      return fmt::format(
-          "Close the channel when the last value is sent, or receive{} in a `select` with `ctx.Done()`. Stopping a "
-          "ticker does not close its channel.",
-          where);
+      return fmt::format("Close the channel when the last value is sent, or receive{} in a `select` with `ctx.Done()`.",
+                         where);
     case Doing::blocked_for_ever:
       return fmt::format("Make the channel before it is used{}: an operation on a nil channel never ends.", where);
+    case Doing::awaiting_signal:
+      return fmt::format("Call `Broadcast` when the state that is awaited{} changes, and when its owner closes.",
+                         where);
     case Doing::awaiting_group:
       return fmt::format("Call `Done` on every path, with `defer`, for the group that is awaited{}.", where);
     default:
@@ -196,10 +216,14 @@ Finding& report_goroutine_pile(const GoroutinePile& pile, Judgement judgement, F
   finding.judgement = judgement;
   finding.is_gradual = true;
   finding.subject = member.family.str() + member.site()->text();
-  finding.title = fmt::format("{} {} leaking{}{}, {}{}", counted(size, "goroutine"), agree(size, "is", "are"),
+  finding.title = fmt::format("{} {} leaking{}{}, {}{}", counted(size, "goroutine"),
+                              judgement.confidence == Confidence::low ? "may be" : agree(size, "is", "are"),
                               pile.is_locked() ? " with the OS threads that they are locked to" : "",
                               pile.per_second ? ", at " + format_rate(*pile.per_second) : "", describe(member.doing()),
                               in_site(member));
+  if (pile.is_attended && !finding.is_alarm() && pile.proven_leaked == 0)
+    finding.title = fmt::format("the goroutines{} have grown to {}, along with the open connections", in_site(member),
+                                format_count(size));
   finding.explanation = goroutine_leak_history(pile);
   finding.remedy = goroutine_leak_remedy(pile);
   finding.cite(*pile.members.front(), member.activity->site(),

@@ -88,6 +88,15 @@ TEST(GoroutineLeak, StaysQuietForAQueueAtASemaphore) {
   EXPECT_THAT(Examined(go_traceback({queue})).alarms(), ElementsAre("goroutine-leak"));
 }
 
+TEST(GoroutineLeak, StaysQuietForGeneratorsThatWereStartedTogether) {
+  EXPECT_THAT(Examined(go_traceback({{.state = "chan send",
+                                      .frames = {"main.produce:8"},
+                                      .count = 200,
+                                      .minutes = [](size_t) { return 9U; }}}))
+                  .report.chains,
+              IsEmpty());
+}
+
 TEST(GoroutineLeak, TakesTheCollectorsWord) {
   EXPECT_THAT(Examined(go_traceback({{"chan receive (leaked)", {"main.worker:9"}, 30}})).alarms(),
               ElementsAre("goroutine-leak"));

@@ -27,6 +27,7 @@ struct Convoy {
   size_t dumps_queued = 0;
   size_t dumps_holder_blocked = 0;
   size_t dumps_same_holder = 0;
+  bool has_let_some_through = false;
 
   [[nodiscard]] size_t length() const { return now->waiters.size(); }
   [[nodiscard]] bool is_persistent() const { return dumps_queued >= 2 && 3 * dumps_queued >= 2 * dumps; }
@@ -34,10 +35,21 @@ struct Convoy {
   [[nodiscard]] Stall stall() const {
     const Sightings stalled =
         those(now->waiters, [](const Sighting& thread) { return thread.stall().lasts(stall_seconds); });
+    const Sightings proven =
+        those(stalled, [](const Sighting& thread) { return thread.goroutine != nullptr && thread.stall().is_proven; });
+    if (proven.size() >= queue_behind_stuck_holder) return common_stall(proven);
     const size_t enough = now->waiter->waited_minutes() > 0 ? 1 : queue_behind_stuck_holder;
     return stalled.size() >= enough ? common_stall(stalled) : Stall{};
   }
   [[nodiscard]] bool is_stuck() const {
+    // The same goroutines come back to a busy lock, and to the code that it guards.
+    if (now->waiter->goroutine != nullptr) {
+      const Stall waited = stall();
+      if (!waited.lasts(stall_seconds) || (has_let_some_through && !waited.is_proven)) return false;
+      return held != nullptr
+                 ? held->holder->stall().lasts(stall_seconds) || (waited.is_proven && dumps_same_holder + 1 >= dumps)
+                 : waited.is_proven || waited.dumps >= 3;
+    }
     return stall().lasts(stall_seconds) &&
            (held != nullptr ? dumps_same_holder >= std::min(dumps, stall().dumps) : stall().is_proven);
   }
@@ -60,6 +72,9 @@ Convoy follow_convoy(const LockQueue& now, const std::vector<QueueIndex>& histor
     const LockQueue* queue = index.find(now.identity());
     if (queue == nullptr || 4 * queue->waiters.size() < now.waiters.size() || queue->waiters.size() < 2) continue;
     ++convoy.dumps_queued;
+    convoy.has_let_some_through |= queue != &now && std::ranges::any_of(queue->waiters, [](const Sighting* waiter) {
+                                     return waiter->next == nullptr || waiter->next->stall().dumps == 1;
+                                   });
     if (queue->holder == nullptr) continue;
     convoy.held = queue;
     convoy.dumps_holder_blocked += queue->holder->doing() != Doing::running ? 1 : 0;
@@ -120,6 +135,9 @@ std::optional<Judgement> judge_convoy(const Convoy& convoy) {
   if (convoy.is_persistent() && convoy.holder_blocks() && (is_long || fills_pool))
     return Judgement{Severity::warning, Confidence::high};
   if (convoy.is_persistent() && is_long) return Judgement{Severity::warning, Confidence::medium};
+  const bool are_go_requests = convoy.now->waiter->goroutine != nullptr && convoy.now->waiter->has(Mark::request);
+  if (are_go_requests && convoy.dumps_queued >= 3 && length >= queue_behind_running_holder)
+    return Judgement{Severity::warning, Confidence::low};
   // With earlier dumps that show no queue, it takes much more than with no other dump at all.
   const bool is_new_and_long =
       convoy.dumps == 1 ? is_long : convoy.holder_blocks() && length >= queue_behind_running_holder;
@@ -249,7 +267,7 @@ void report_convoy(const Convoy& convoy, Judgement judgement, const Moment& mome
   }
   finding.cite(waiter, waiter.activity->site(), "the others wait here");
   if (const std::string lock = awaited_lock_name(waiter); lock != "Object") finding.blame(CulpritKind::lock, lock);
-  if (convoy.dumps == 1 && convoy.held != nullptr)
+  if (convoy.dumps == 1 && convoy.held != nullptr && !convoy.is_stuck())
     finding.gaps.push_back({"Does the queue at this lock move?", dump_series_command(moment.facts)});
 }
 

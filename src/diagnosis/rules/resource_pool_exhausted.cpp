@@ -22,6 +22,7 @@ enum class Shortage : uint8_t {
 struct Exhaustion {
   Shortage shortage = Shortage::unknown;
   size_t dumps = 0;  // in which the pool is empty
+  bool has_lasted = dumps > 1;
 };
 
 Exhaustion examine_pool(const EmptyPool& pool, const std::vector<std::vector<EmptyPool>>& history) {
@@ -35,6 +36,12 @@ Exhaustion examine_pool(const EmptyPool& pool, const std::vector<std::vector<Emp
     dumps_unheld += then->holders.empty() ? 1 : 0;
     for (const Sighting* holder : then->holders) ++dumps_holding[holder->key];
   }
+  // Go says by itself that a wait has lasted.
+  if (dumps == 1 && std::ranges::max(pool.borrowers, {}, &Sighting::waited_minutes)->waited_minutes() > 0)
+    return {pool.holders.empty()                  ? Shortage::leaked
+            : common_stall(pool.holders).lasts(2) ? Shortage::kept
+                                                  : Shortage::slow,
+            dumps, true};
   if (3 * dumps_unheld >= 2 * dumps) return {Shortage::leaked, dumps};
   if (dumps < 2) return {Shortage::unknown, dumps};
   // With few threads the same ones may hold it again by chance, so they must also be where they were.
@@ -57,8 +64,8 @@ Judgement judge_exhaustion(const EmptyPool& pool, Exhaustion exhaustion, bool is
     case Shortage::leaked:
       // A semaphore that nobody holds may be a signal, or a limit on a rate.
       if (!pool.is_named_like_a_pool && (exhaustion.dumps < 2 || !fill_their_pool(pool.borrowers))) return {};
-      return exhaustion.dumps > 1 ? Judgement{Severity::critical, if_named}
-                                  : Judgement{Severity::warning, Confidence::medium};
+      return exhaustion.has_lasted ? Judgement{Severity::critical, if_named}
+                                   : Judgement{Severity::warning, Confidence::medium};
     case Shortage::kept:
       return {Severity::critical, if_named};
     case Shortage::slow:
@@ -144,7 +151,7 @@ void report_exhaustion(const EmptyPool& pool, Exhaustion exhaustion, const Momen
   finding.account_for(pool.borrowers);
   exhaustion.shortage == Shortage::leaked ? describe_leak(pool, moment, finding)
                                           : describe_holders(pool, exhaustion.shortage, finding);
-  if (exhaustion.dumps == 1) finding.gaps.push_back({"Does the pool stay empty?", dump_series_command(moment.facts)});
+  if (!exhaustion.has_lasted) finding.gaps.push_back({"Does the pool stay empty?", dump_series_command(moment.facts)});
 }
 
 }  // namespace

@@ -37,6 +37,8 @@ void check_go_crash(const Facts& facts, Findings& findings);
 void check_go_deadlock(const Moment& moment, Findings& findings);
 void check_go_gc_thrash(const Facts& facts, Findings& findings);
 void check_go_memory_leak(const Facts& facts, Findings& findings);
+void check_go_pool_exhausted(const Moment& moment, Findings& findings);
+void check_go_pool_starvation(const Moment& moment, Findings& findings);
 void check_goroutine_leak(const Facts& facts, Findings& findings);
 void check_idle_os_threads(const Facts& facts, Findings& findings);
 void check_locked_thread_leak(const Facts& facts, Findings& findings);

@@ -135,6 +135,11 @@ std::string io_remedy(const Sighting& thread) {
                ? with_library_advice(check + ".", thread)
                : check + (thread.doing() == Doing::connecting ? " (`net.Dialer.Timeout`)." : " (`SetDeadline`).");
   }
+  if (thread.doing() == Doing::in_system_call &&
+      thread.frame(thread.activity->call)->go_package().starts_with("os/exec"))
+    return "Find what the child process waits for, and start it with `exec.CommandContext` and a `WaitDelay`.";
+  if (thread.doing() == Doing::in_system_call && thread.frame(thread.activity->call)->method().ends_with("lock"))
+    return "Find the process that holds the file's lock in `/proc/locks`, and ask with `LOCK_NB` until a deadline.";
   if (thread.doing() == Doing::in_c_call)
     return "Find what the C function waits for, and give it a timeout of its own; a context cannot cancel it.";
   if (thread.doing() == Doing::awaiting_process)
@@ -169,7 +174,9 @@ Finding& add_io_finding(const Sightings& threads, Judgement judgement, const Mom
   if (const auto depth = thread.activity->application; depth && depth < thread.activity->entry) {
     const Frame& outer = *thread.frame(*depth + 1);
     const FrameFacts& known = moment.facts.activities().of(outer);
-    if (known.library == nullptr && !known.is_glue) finding.blame(&outer);
+    const bool is_closure =
+        outer.kind == FrameKind::go && outer.function.view().find(".func") != std::string_view::npos;
+    if (known.library == nullptr && !known.is_glue && !is_closure) finding.blame(&outer);
   }
   finding.blame(thread.frame(thread.activity->caller));
   finding.account_for(threads);

@@ -166,15 +166,32 @@ class TracebackReader : public LineFormat {
     if (!has_dump_ || (crash_.is_announced(line) && !is_repeating_)) return true;
     if (is_repeating_ && (header.id == 0U || crash_.is_announced(line) || !has_passed_over_)) return false;
     if (header.id && ids_.contains(*header.id)) return true;
-    // A crash does not stop the world, so other goroutines can be running too.
-    return header.wait == GoWait::running && (!dump_.ends_process || (has_passed_over_ && dump_.threads.size() == 1));
+    // Others can be running too: any in a crash, and otherwise one that is just leaving a system call.
+    const bool follows_lone_stack = dump_.threads.size() == 1;
+    return header.wait == GoWait::running &&
+           (dump_.ends_process ? has_passed_over_ && follows_lone_stack : has_passed_over_ || follows_lone_stack);
+  }
+
+  // When one dump follows right after another, only its second goroutine shows that it has begun.
+  void hand_over_running_goroutine(ThreadDump& next) {
+    if (!has_dump_ || dump_.threads.size() < 2 || dump_.goroutines.back().wait != GoWait::running) return;
+    next.line = dump_.threads.back().line;
+    next.threads = {dump_.threads.back()};
+    next.goroutines = {dump_.goroutines.back()};
+    next.goroutines.front().receivers = 0;
+    next.goroutines.front().first_receiver = 0;
+    dump_.threads.pop_back();
+    dump_.goroutines.pop_back();
   }
 
   void begin_goroutine(const GoroutineHeader& header, uint32_t line) {
     end_goroutine();
     if (opens_next_dump(header, line)) {
+      ThreadDump next{.origin = context_.origin, .line = line, .runtime = {.is_go = true}};
+      if (header.wait != GoWait::running && !crash_.is_announced(line)) hand_over_running_goroutine(next);
       end_dump(false);
-      dump_ = {.origin = context_.origin, .line = line, .runtime = {.is_go = true}};
+      dump_ = std::move(next);
+      for (const Thread& thread : dump_.threads) ids_.insert(thread.id.value_or(0));
       dump_.ends_process = crash_.is_announced(line);
       dump_.has_stalled = dump_.ends_process && crash_.is_of_standstill();
       has_dump_ = true;

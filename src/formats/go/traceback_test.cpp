@@ -91,6 +91,13 @@ TEST(Traceback, SplitsDumpsAndKeepsRecoveredPanicsOutOfTheSeries) {
   EXPECT_THAT(read.alarms(), IsEmpty());
 }
 
+TEST(Traceback, TellsASecondRunningGoroutineFromTheNextDump) {
+  const std::string dump =
+      go_traceback({{"running", {"syscall.Syscall:74", "main.work:5"}}, {"select", {"main.work:7"}}});
+  EXPECT_THAT(Examined(dump + go_traceback({{"select", {"main.work:7"}, 2, 11}})).counts(),
+              ElementsAre(std::pair(4, 0), std::pair(4, 0)));
+}
+
 TEST(Traceback, SaysThatTheCountOfACutDumpIsALowerBound) {
   const std::string whole = two_go_workers();
   const Examined read(whole.substr(0, whole.rfind("created by") - 8));
