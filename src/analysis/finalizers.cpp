@@ -44,9 +44,12 @@ void find_counts(const MemoryFacts& memory, FinalizerBacklog& backlog) {
     backlog.pending = std::ranges::max(rows, {}, most_instances);
     backlog.class_name = backlog.pending->now->name;
   }
-  if (const HeapFacts* heap = memory.last_heap_dump();
-      heap != nullptr && !heap->finalizer_queue.empty() && !backlog.is_cleaner) {
-    backlog.queued = heap->finalizer_queue.front();
+  const HeapFacts* heap = memory.last_heap_dump();
+  if (const auto* queue = heap == nullptr      ? nullptr
+                          : backlog.is_cleaner ? &heap->cleaner_queues
+                                               : &heap->finalizer_queue;
+      queue != nullptr && !queue->empty()) {
+    backlog.queued = queue->front();
     backlog.class_name = heap->dump->graph.types[backlog.queued->type].name;
     constexpr uint64_t weighty_bytes = uint64_t{16} << 20U;
     backlog.fills_heap |= heap->dump->share_of(backlog.queued->bytes) >= 0.5 &&

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -16,12 +17,33 @@ namespace culprit {
 namespace {
 
 // The number that follows `label` at the start of a line.
-std::optional<uint64_t> figure_in_file(const char* path, std::string_view label = "") {
+std::optional<uint64_t> figure_in_file(const std::string& path, std::string_view label = "") {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
     if (line.starts_with(label)) return leading_integer(trim_left(std::string_view(line).substr(label.size())));
   }
   return std::nullopt;
+}
+
+// The least that any cgroup has left, from the process's own up to the top. Its page cache counts as free.
+uint64_t room_in_cgroups(const std::string& root) {
+  uint64_t bytes = UINT64_MAX;
+  std::ifstream memberships(root + "/proc/self/cgroup");
+  // `0::/system.slice/app.service`, or in version 1 `4:memory:/docker/1f3a`.
+  for (std::string line; std::getline(memberships, line);) {
+    std::string_view group = after(line, ":");
+    const bool is_version_1 = take(group, "memory:");
+    if (!is_version_1 && !take(group, ":")) continue;
+    // A container may see its own cgroup at the top, and none of the folders on the way.
+    for (bool is_top = false; !is_top; group = group.substr(0, contains(group, "/") ? group.rfind('/') : 0)) {
+      const std::string stem = fmt::format("{}/sys/fs/cgroup{}{}/memory.", root, is_version_1 ? "/memory" : "", group);
+      const uint64_t limit = figure_in_file(stem + (is_version_1 ? "limit_in_bytes" : "max")).value_or(UINT64_MAX);
+      const uint64_t used = figure_in_file(stem + "stat", is_version_1 ? "total_rss " : "anon ").value_or(0);
+      bytes = std::min(bytes, limit - std::min(limit, used));
+      is_top = group.empty();
+    }
+  }
+  return bytes;
 }
 
 const char* temporary_folder() {
@@ -48,17 +70,11 @@ void* map_memory(size_t bytes) {
 
 }  // namespace
 
-uint64_t free_memory_bytes() {
-  const auto kibibytes = figure_in_file("/proc/meminfo", "MemAvailable:");
-  uint64_t bytes = kibibytes ? *kibibytes * 1024 : UINT64_MAX;
-  // The cgroup's page cache counts as free.
-  const auto heed = [&](const char* limit_path, const char* statistics_path, std::string_view label) {
-    const uint64_t limit = figure_in_file(limit_path).value_or(UINT64_MAX);
-    bytes = std::min(bytes, limit - std::min(limit, figure_in_file(statistics_path, label).value_or(0)));
-  };
-  heed("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory.stat", "anon ");
-  heed("/sys/fs/cgroup/memory/memory.limit_in_bytes", "/sys/fs/cgroup/memory/memory.stat", "total_rss ");
-  return bytes;
+uint64_t free_memory_bytes(const std::string& root) {
+  const auto kibibytes = figure_in_file(root + "/proc/meminfo", "MemAvailable:");
+  rlimit data{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_DATA, &data);
+  return std::min({kibibytes ? *kibibytes * 1024 : UINT64_MAX, room_in_cgroups(root), uint64_t{data.rlim_cur}});
 }
 
 int open_temporary_file() {
@@ -77,10 +93,14 @@ void throw_no_temporary_space(int error_number) {
 std::shared_ptr<void> Workspace::allocate(size_t bytes) {
   if (bytes == 0) return nullptr;
   // Half of the limit is left for all that is not such an array.
-  const bool is_granted = (granted_bytes_ += bytes) <= limit_bytes_ / 2;
-  if (!is_granted) granted_bytes_ -= bytes;
-  void* address = is_granted ? map_memory(bytes) : map_temporary_file(bytes);
-  if (address == MAP_FAILED) throw Shortage("needs more address space than this process may have");
+  void* address = (granted_bytes_ += bytes) <= limit_bytes_ / 2 ? map_memory(bytes) : MAP_FAILED;
+  // The kernel may refuse too, under `ulimit -d` or strict overcommit. Neither counts the pages of a file.
+  const bool is_granted = address != MAP_FAILED;
+  if (!is_granted) {
+    granted_bytes_ -= bytes;
+    address = map_temporary_file(bytes);
+  }
+  if (address == MAP_FAILED) throw Shortage("needs more address space than this process may have; raise `ulimit -v`");
   return {address, [this, bytes, is_granted](void* mapped) {
             munmap(mapped, bytes);
             granted_bytes_ -= is_granted ? bytes : 0;

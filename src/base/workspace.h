@@ -5,13 +5,15 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <utility>
 
 namespace culprit {
 
-// What the machine, or the container if that is less, has free.
-uint64_t free_memory_bytes();
+// The least of what the machine and the process's cgroups have free, and of `ulimit -d`. `/proc` and `/sys` lie in
+// `root`.
+uint64_t free_memory_bytes(const std::string& root = "");
 
 // An open file without a name, which therefore ends with the process. Throws Shortage.
 int open_temporary_file();

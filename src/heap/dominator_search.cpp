@@ -7,6 +7,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/parallel.h"
+#include "heap/depth_first_walk.h"
+#include "heap/radix_sort.h"
+
 namespace culprit {
 namespace {
 
@@ -16,19 +20,14 @@ class DominatorSearch {
       : graph_(graph),
         joins_(joins),
         order_(*graph.workspace, graph.links.size()),
-
         targets_(*graph.workspace, joins.size()),
         ranked_(*graph.workspace, joins.size()),
-        is_open_(joins.size()),
-        is_found_(joins.size()),
-        has_sole_children_(graph.links.size()) {
-    for (const TypeLayout& layout : graph.layouts)
-      class_targets_.push_back(layout.class_object == no_object ? nullptr
-                                                                : &targets_[joins.number_of(layout.class_object)]);
-  }
+        is_open_(*graph.workspace, joins.size()),
+        is_on_path_(*graph.workspace, graph.links.size()),
+        has_sole_children_(*graph.workspace, graph.links.size()) {}
 
-  Dominators run() && {
-    search();
+  Dominators run(size_t jobs) && {
+    search(jobs);
     find_semidominators();
     LargeArray<DominatedJoin> dominated = settle_joins();
     order_.shrink(positions_);
@@ -51,114 +50,112 @@ class DominatorSearch {
     uint32_t objects;
     uint32_t semi;
   };
-  struct Step {
-    uint32_t position;
-    uint32_t next_edge;
-    uint32_t end_edge;
+  struct AnchoredEdge {
+    uint32_t target;  // both are ranks
+    uint32_t anchor;
   };
 
-  void search() {
-    path_ = LargeArray<Step>(*graph_.workspace, graph_.links.size());
-
+  // One thread walks, while another replays the moves before.
+  void search(size_t jobs) {
+    path_ = LargeArray<uint32_t>(*graph_.workspace, graph_.links.size());
     ranked_[ranks_++] = {};
-    is_open_[0] = true;
+    is_open_.set(0);
     push(graph_.root());
-    while (depth_ > 0) {
-      Step& step = path_[depth_ - 1];
-      const ObjectId child = next_child(step);
-      if (child != no_object) {
-        enter(child);
-        continue;
-      }
-      if (step.position == ranked_[anchor_].position) {
-        is_open_[anchor_] = false;
-        anchor_ = ranked_[anchor_].parent;
-      }
-      --depth_;
-      if (depth_ <= ahead) continue;
-      __builtin_prefetch(graph_.edges.data() + path_[depth_ - ahead].next_edge);
-      __builtin_prefetch(graph_.edges.data() + path_[depth_ - ahead].end_edge);
+    constexpr size_t block_moves = size_t{1} << 19U;
+    LargeArray<Move> blocks(*graph_.workspace, 2 * block_moves);
+    const auto walk = std::make_unique<DepthFirstWalk>(graph_);
+    std::span<const Move> moves = walk->next_moves({blocks.data(), block_moves});
+    for (size_t block = 1; !moves.empty(); block = 1 - block) {
+      const std::span<const Move> earlier = moves;
+      parallel_for(2, earlier.size() > block_moves / 2 ? jobs : 1, [&](size_t task) {
+        task == 0 ? void(moves = walk->next_moves({blocks.data() + block * block_moves, block_moves}))
+                  : replay(earlier);
+      });
     }
     path_ = {};
+    is_on_path_ = {};
   }
 
-  // Goes through the edges to objects that are already found, up to one that is not. They are noted in batches, so that
-  // their targets are fetched side by side.
-  ObjectId next_child(Step& step) {
-    ObjectId child = no_object;
-    while (child == no_object && step.next_edge < step.end_edge) {
-      size_t count = 0;
-      while (child == no_object && step.next_edge < step.end_edge && count < batch_.size()) {
-        const ObjectId object = graph_.edges[step.next_edge++];
-        if (object == no_object) continue;
-        if (!joins_.has(object)) {
-          child = object;
-          break;
-        }
-        const uint32_t join = joins_.number_of(object);
-        __builtin_prefetch(&targets_[join]);
-        is_found_[join] ? void(batch_[count++] = &targets_[join]) : void(child = object);
+  void replay(std::span<const Move> moves) {
+    // Each loop over a batch has its loads fetched side by side. A count of objects left is no larger than an id.
+    constexpr size_t batch_moves = 128;
+    std::array<Target*, batch_moves> targets{};
+    for (; !moves.empty(); moves = moves.subspan(std::min(batch_moves, moves.size()))) {
+      const std::span<const Move> batch = moves.first(std::min(batch_moves, moves.size()));
+      for (size_t index = 0; index < batch.size(); ++index) {
+        const ObjectId object = batch[index].value;
+        Target* target = targets_.data() + joins_.number_of(object);
+        __builtin_prefetch(targets[index] = joins_.has(object) ? target : &no_target_);
       }
-      fetch_ahead(child);
-      if (step.end_edge - step.next_edge > ahead) fetch_ahead(graph_.edges[step.next_edge + ahead]);
-      for (Target* target : std::span(batch_).first(count)) note_edge(*target);
+      for (size_t index = 0; index < batch.size(); ++index) make(batch[index], *targets[index]);
     }
-    return child;
   }
 
-  // GCC drops calls of a function that only prefetches, unless it is inlined first.
-  [[gnu::always_inline]] void fetch_ahead(ObjectId object) const {
-    __builtin_prefetch(&graph_.object_types[object]);
-    __builtin_prefetch(&graph_.links[object]);
+  [[gnu::always_inline]] void make(Move move, Target& target) {
+    if (move.kind == Move::Kind::meet) return note_edge(target);
+    if (move.kind == Move::Kind::leave) {
+      for (uint32_t left = move.value; left > 0; --left) leave();
+      return;
+    }
+    const uint32_t parent = path_[depth_ - 1];
+    if (&target != &no_target_) {
+      target = {ranks_, parent, depth_ - 1, 0};
+      ranked_[ranks_] = {positions_, anchor_, 0, 0};
+      is_open_.set(anchor_ = ranks_++);
+    } else {
+      has_sole_children_.set(parent);
+    }
+    ++ranked_[anchor_].objects;
+    push(move.value);
+    if (move.kind == Move::Kind::visit) leave();
   }
 
-  void push(ObjectId object) {
-    const std::span<const ObjectId> edges = graph_.references(object);
-    const auto first = edges.empty() ? 0 : static_cast<uint32_t>(edges.data() - graph_.edges.data());
-    path_[depth_++] = {positions_, first, first + static_cast<uint32_t>(edges.size())};
+  [[gnu::always_inline]] void push(ObjectId object) {
+    is_on_path_.set(path_[depth_++] = positions_);
     order_[positions_++] = object;
   }
 
-  // Also enters the object's class, and that one's, if they are new.
-  void enter(ObjectId object) {
-    while (true) {
-      const uint32_t parent = path_[depth_ - 1].position;
-
-      if (joins_.has(object)) {
-        is_found_[joins_.number_of(object)] = true;
-        targets_[joins_.number_of(object)] = {ranks_, parent, depth_ - 1, 0};
-        ranked_[ranks_] = {positions_, anchor_, 0, 0};
-        is_open_[anchor_ = ranks_++] = true;
-      } else {
-        has_sole_children_[parent] = true;
-      }
-      ++ranked_[anchor_].objects;
-      push(object);
-      Target* class_target = class_targets_[graph_.object_types[object]];
-      if (class_target == nullptr) return;
-      if (class_target->rank != 0) return note_edge(*class_target);
-      object = graph_.layout_of(object).class_object;
-    }
+  [[gnu::always_inline]] void leave() {
+    const uint32_t position = path_[--depth_];
+    is_on_path_.clear(position);
+    if (position != ranked_[anchor_].position) return;
+    is_open_.clear(anchor_);
+    anchor_ = ranked_[anchor_].parent;
   }
 
   // An edge from the end of the path to a join that was found before.
-  void note_edge(Target& target) {
+  [[gnu::always_inline]] void note_edge(Target& target) {
     if (target.semi == 0) return;
-    if (const uint32_t source = path_[depth_ - 1].position; source <= target.semi) {
+    if (const uint32_t source = path_[depth_ - 1]; source <= target.semi) {
       target.semi_depth = depth_ - 1;
       target.semi = source;
       return;
     }
-    if (!is_open_[target.rank] && (target.semi_depth >= depth_ || path_[target.semi_depth].position != target.semi)) {
-      const Step* below = std::ranges::upper_bound(path_.data(), path_.data() + std::min(depth_, target.semi_depth),
-                                                   target.semi, {}, &Step::position);
-      target.semi_depth = static_cast<uint32_t>(below - 1 - path_.data());
-      target.semi = below[-1].position;
-    }
+    if (!is_on_path_[target.semi]) raise_onto_path(target);
     // Of two anchors on one path, the deeper says all that the other does.
     if (anchor_ <= std::max(target.rank, target.last_anchor)) return;
-    if (!is_open_[target.last_anchor]) earlier_anchors_.emplace_back(target.rank, target.last_anchor);
+    if (!is_open_[target.last_anchor]) keep_anchor(target);
     target.last_anchor = anchor_;
+  }
+
+  // To the deepest common ancestor, which is mostly near.
+  [[gnu::noinline]] void raise_onto_path(Target& target) {
+    uint32_t high = std::min(depth_, target.semi_depth);
+    uint32_t low = high - 1;
+    for (uint64_t stride = 2; path_[low] > target.semi; stride *= 4)
+      high = std::exchange(low, low - static_cast<uint32_t>(std::min<uint64_t>(low, stride)));
+    const uint32_t* below = std::upper_bound(path_.data() + low, path_.data() + high, target.semi);
+    target.semi_depth = static_cast<uint32_t>(below - 1 - path_.data());
+    target.semi = below[-1];
+  }
+
+  [[gnu::noinline]] void keep_anchor(const Target& target) {
+    if (earlier_count_ == earlier_anchors_.size()) {
+      LargeArray<AnchoredEdge> larger(*graph_.workspace, 2 * earlier_count_ + joins_.size());
+      std::ranges::copy(earlier_anchors_.all(), larger.data());
+      earlier_anchors_ = std::move(larger);
+    }
+    earlier_anchors_[earlier_count_++] = {target.rank, target.last_anchor};
   }
 
   void find_semidominators() {
@@ -170,7 +167,8 @@ class DominatorSearch {
     // Until a join is linked, its place holds its last anchor.
     for (const Target& target : targets_.all()) links[target.rank] = {target.last_anchor, target.semi};
     targets_ = {};
-    std::ranges::sort(earlier_anchors_, std::greater());
+    const std::span<AnchoredEdge> earlier(earlier_anchors_.data(), earlier_count_);
+    radix_sort(earlier, [](const AnchoredEdge& edge) { return ~edge.target; });
     std::vector<uint32_t> way;
     const auto least_semi_above = [&](uint32_t anchor, uint32_t rank) {
       for (uint32_t at = anchor; links[at].ancestor > rank; at = links[at].ancestor) way.push_back(at);
@@ -180,15 +178,19 @@ class DominatorSearch {
       }
       return links[anchor].least_semi;
     };
-    auto edge = earlier_anchors_.begin();
+    auto edge = earlier.begin();
     for (uint32_t rank = ranks_; rank-- > 1;) {
       if (rank > ahead) __builtin_prefetch(&links[links[rank - ahead].ancestor]);
       if (rank > ahead) __builtin_prefetch(&links[links[links[rank - ahead / 2].ancestor].ancestor]);
-      if (earlier_anchors_.end() - edge > std::ptrdiff_t{ahead}) __builtin_prefetch(&links[edge[ahead].second]);
       auto [last_anchor, semi] = links[rank];
       if (last_anchor != 0) semi = std::min(semi, least_semi_above(last_anchor, rank));
-      for (; edge != earlier_anchors_.end() && edge->first == rank; ++edge)
-        semi = std::min(semi, least_semi_above(edge->second, rank));
+      for (; edge != earlier.end() && edge->target == rank; ++edge) {
+        if (earlier.end() - edge > std::ptrdiff_t{ahead}) {
+          __builtin_prefetch(&links[edge[ahead].anchor]);
+          __builtin_prefetch(&links[links[edge[ahead / 2].anchor].ancestor]);
+        }
+        semi = std::min(semi, least_semi_above(edge->anchor, rank));
+      }
       links[rank] = {ranked_[rank].parent, ranked_[rank].semi = semi};
     }
     earlier_anchors_ = {};
@@ -228,16 +230,15 @@ class DominatorSearch {
   const HeapGraph& graph_;
   const Joins& joins_;
   LargeArray<ObjectId> order_;
-
   LargeArray<Target> targets_;
   LargeArray<Ranked> ranked_;
-  LargeArray<Step> path_;
-  std::vector<bool> is_open_;   // by rank: whether the join is on the path
-  std::vector<bool> is_found_;  // by number: small enough to stay in the cache
-  std::vector<bool> has_sole_children_;
-  std::array<Target*, 32> batch_{};
-  std::vector<Target*> class_targets_;
-  std::vector<std::pair<uint32_t, uint32_t>> earlier_anchors_;  // the ranks of an edge's target and anchor
+  LargeArray<uint32_t> path_;  // positions
+  Bits is_open_;               // by rank: whether the join is on the path
+  Bits is_on_path_;            // by position
+  Bits has_sole_children_;
+  Target no_target_{};
+  LargeArray<AnchoredEdge> earlier_anchors_;
+  size_t earlier_count_ = 0;
   uint32_t positions_ = 0;
   uint32_t ranks_ = 0;
   uint32_t depth_ = 0;
@@ -246,6 +247,8 @@ class DominatorSearch {
 
 }  // namespace
 
-Dominators find_dominators(const HeapGraph& graph, const Joins& joins) { return DominatorSearch(graph, joins).run(); }
+Dominators find_dominators(const HeapGraph& graph, const Joins& joins, size_t jobs) {
+  return DominatorSearch(graph, joins).run(jobs);
+}
 
 }  // namespace culprit

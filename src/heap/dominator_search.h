@@ -1,5 +1,6 @@
 #pragma once
 
+#include "heap/bits.h"
 #include "heap/joins.h"
 
 namespace culprit {
@@ -11,12 +12,12 @@ struct DominatedJoin {
 };
 
 struct Dominators {
-  LargeArray<ObjectId> order;           // the reachable objects, each after its dominator, from the root
-  std::vector<bool> has_sole_children;  // in that order: whether it refers to an object that is no join
+  LargeArray<ObjectId> order;  // the reachable objects, each after its dominator, from the root
+  Bits has_sole_children;      // in that order: whether it refers to an object that is no join
   LargeArray<DominatedJoin> joins;
 };
 
 // Semi-NCA, with all but the first search confined to the joins.
-Dominators find_dominators(const HeapGraph& graph, const Joins& joins);
+Dominators find_dominators(const HeapGraph& graph, const Joins& joins, size_t jobs);
 
 }  // namespace culprit

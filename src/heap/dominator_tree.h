@@ -30,7 +30,7 @@ class DominatorTree {
   // Every child of the root is among these.
   [[nodiscard]] std::span<const DominatedJoin> joins_below(ObjectId object) const {
     const std::span<const DominatedJoin> all = dominated_joins_.all();
-    if (!has_joins_below(object)) return {};
+    if (!parents_of_joins_[object]) return {};
     const auto range = std::equal_range(
         all.begin(), all.end(), DominatedJoin{object},
         [](const DominatedJoin& left, const DominatedJoin& right) { return left.dominator < right.dominator; });
@@ -48,28 +48,26 @@ class DominatorTree {
   template <class Archive>
   void persist(Archive& archive) {
     joins_.persist(archive);
-    archive(words_, high_words_, dominated_joins_, parents_of_joins_, census_, reachable_objects_);
+    parents_of_joins_.persist(archive);
+    archive(words_, high_words_, dominated_joins_, census_, reachable_objects_);
   }
 
  private:
   static constexpr uint64_t word_bytes = 8;
 
-  [[nodiscard]] bool has_joins_below(ObjectId object) const {
-    return (parents_of_joins_[object / 32] >> (object % 32) & 1U) != 0;
-  }
-
   Joins joins_;
-
   LargeArray<uint32_t> words_;
   HashMap<ObjectId, uint32_t> high_words_;     // of the few that retain over 32 GiB
   LargeArray<DominatedJoin> dominated_joins_;  // by dominator
-  LargeArray<uint32_t> parents_of_joins_;
+  Bits parents_of_joins_;
   LargeArray<TypeCensus> census_;
   uint64_t reachable_objects_ = 0;
 };
 
-// What the objects of each group retain together, counting nothing twice. `groups` has the group of each type.
+// What the objects of each group retain together, counting nothing twice. `groups` has the group of each type, and
+// `exceptions` that of single objects.
 std::vector<uint64_t> retained_by_group(const HeapGraph& graph, const DominatorTree& tree,
-                                        std::span<const uint32_t> groups);
+                                        std::span<const uint32_t> groups,
+                                        const HashMap<ObjectId, uint32_t>& exceptions = {});
 
 }  // namespace culprit

@@ -19,10 +19,9 @@ std::vector<ObjectId> HeapDump::instances_of(std::string_view class_name) const 
   return objects;
 }
 
-std::optional<size_t> HeapDump::thread_index(ObjectId object) const {
-  if (graph.layout_of(object).shape != Shape::thread) return std::nullopt;
-  const auto found = std::ranges::find(thread_objects, object);
-  return found == thread_objects.end() ? std::nullopt : std::optional<size_t>(found - thread_objects.begin());
+std::optional<ThreadIndex> HeapDump::thread_index(ObjectId object) const {
+  const ThreadIndex* index = find_in(thread_indexes, object);
+  return index != nullptr ? std::optional(*index) : std::nullopt;
 }
 
 }  // namespace culprit

@@ -23,6 +23,8 @@ struct HeapDump {
   // These two are in the order of `threads`.
   std::vector<ObjectId> thread_objects;
   std::vector<std::vector<Local>> locals;
+  HashMap<ObjectId, ThreadIndex> thread_indexes;
+  std::vector<ObjectId> native_roots;  // what JNI global references hold, in ascending order
 
   [[nodiscard]] uint64_t live_bytes() const { return tree.retained_bytes(graph.root()); }
   [[nodiscard]] double share_of(uint64_t bytes) const {
@@ -34,7 +36,7 @@ struct HeapDump {
   }
   // The reachable instances of a class and its subclasses.
   [[nodiscard]] std::vector<ObjectId> instances_of(std::string_view class_name) const;
-  [[nodiscard]] std::optional<size_t> thread_index(ObjectId object) const;
+  [[nodiscard]] std::optional<ThreadIndex> thread_index(ObjectId object) const;
 };
 
 }  // namespace culprit

@@ -67,4 +67,9 @@ const HeapType* HeapGraph::class_shown_by(ObjectId object) const {
   return type != nullptr ? &types[*type] : nullptr;
 }
 
+ObjectId HeapGraph::loader_of(ObjectId object) const {
+  const HeapType* shown = class_shown_by(object);
+  return (shown != nullptr ? *shown : type_of(object)).loader;
+}
+
 }  // namespace culprit

@@ -119,6 +119,8 @@ struct HeapGraph {
   [[nodiscard]] ObjectId follow(ObjectId object, std::string_view field, std::string_view declarer = "") const;
   [[nodiscard]] ObjectId static_value(std::string_view class_name, std::string_view field) const;
   [[nodiscard]] bool extends(TypeId type, std::string_view class_name) const;
+  // The loader of the class that the object is an instance of, or stands for.
+  [[nodiscard]] ObjectId loader_of(ObjectId object) const;
   // The class that a class object stands for, or null.
   [[nodiscard]] const HeapType* class_shown_by(ObjectId object) const;
 };

@@ -8,7 +8,7 @@ RootPaths::RootPaths(const HeapGraph& graph, Through through, HashSet<ObjectId> 
     : graph_(graph),
       barred_(std::move(barred)),
       weak_slots_(graph.types.size(), UINT32_MAX),
-      reached_(*graph.workspace, graph.root() / 32 + 1),
+      is_reached_(*graph.workspace, graph.links.size()),
       queue_(*graph.workspace, graph.links.size()) {
   for (TypeId type = 0; through == Through::strong_references && type < graph.types.size(); ++type) {
     constexpr std::string_view reference_class = "java.lang.ref.Reference";
@@ -20,8 +20,8 @@ RootPaths::RootPaths(const HeapGraph& graph, Through through, HashSet<ObjectId> 
 }
 
 void RootPaths::add(ObjectId object, uint32_t from) {
-  if (object == no_object || is_reached(object)) return;
-  reached_[object / 32] |= 1U << (object % 32);
+  if (object == no_object || is_reached_[object]) return;
+  is_reached_.set(object);
   queue_[queued_++] = {object, from};
 }
 
@@ -29,11 +29,8 @@ void RootPaths::expand(uint32_t place) {
   const ObjectId object = queue_[place].object;
   const TypeLayout& layout = graph_.layout_of(object);
   if (!barred_.empty() && barred_.contains(object)) return;
-  std::span<const ObjectId> targets = graph_.references(object);
-  if (layout.shape == Shape::thread) {
-    threads_left_.push_back(place);
-    targets = targets.first(layout.slots);
-  }
+  if (layout.shape == Shape::thread) return threads_left_.push_back(place);
+  const std::span<const ObjectId> targets = graph_.references(object);
   const uint32_t weak_slot = weak_slots_[graph_.object_types[object]];
   for (size_t slot = 0; slot < targets.size(); ++slot) {
     if (slot != weak_slot) add(targets[slot], place);
@@ -41,15 +38,31 @@ void RootPaths::expand(uint32_t place) {
   add(layout.class_object, place);
 }
 
+// Takes the fields of the threads that were met, or else one more local of each. False if nothing is left.
+bool RootPaths::enter_threads() {
+  if (threads_left_.empty()) {
+    std::erase_if(frames_left_, [](const Frames& frames) { return frames.locals.empty(); });
+    for (Frames& frames : frames_left_) {
+      add(frames.locals.back(), frames.place);
+      frames.locals = frames.locals.first(frames.locals.size() - 1);
+    }
+  }
+  for (const uint32_t place : std::exchange(threads_left_, {})) {
+    const TypeLayout& layout = graph_.layout_of(queue_[place].object);
+    const std::span<const ObjectId> targets = graph_.references(queue_[place].object);
+    for (const ObjectId target : targets.first(layout.slots)) add(target, place);
+    add(layout.class_object, place);
+    frames_left_.push_back({place, targets.subspan(layout.slots)});
+  }
+  return !frames_left_.empty();
+}
+
 bool RootPaths::reaches(ObjectId object) {
-  while (!is_reached(object)) {
+  while (!is_reached_[object]) {
     if (expanded_ < queued_) {
       expand(expanded_++);
-      continue;
-    }
-    if (threads_left_.empty()) return false;
-    for (const uint32_t place : std::exchange(threads_left_, {})) {
-      for (const ObjectId local : graph_.references(queue_[place].object)) add(local, place);
+    } else if (!enter_threads()) {
+      return false;
     }
   }
   return true;

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "heap/bits.h"
 #include "heap/heap_graph.h"
 
 namespace culprit {
 
-// Shortest paths from the GC roots, searched no further than the questions need. A path through fields is preferred to
-// one through a thread's locals, because those come and go.
+// Short paths from the GC roots, searched no further than the questions need. The more lasting way is preferred: from a
+// static field, else through a thread's fields, else through its locals, from the outermost frame in.
 class RootPaths {
  public:
   enum class Through : uint8_t { strong_references, all_references };
@@ -22,19 +23,24 @@ class RootPaths {
     ObjectId object;
     uint32_t from;  // a place in the queue
   };
+  struct Frames {
+    uint32_t place;
+    std::span<const ObjectId> locals;  // those that are left, innermost first
+  };
 
-  [[nodiscard]] bool is_reached(ObjectId object) const { return (reached_[object / 32] >> (object % 32) & 1U) != 0; }
   void add(ObjectId object, uint32_t from);
   void expand(uint32_t place);
+  bool enter_threads();
 
   const HeapGraph& graph_;
   HashSet<ObjectId> barred_;
   std::vector<uint32_t> weak_slots_;  // by type
-  LargeArray<uint32_t> reached_;
+  Bits is_reached_;
   LargeArray<Visit> queue_;  // most searches end early, and touch little of it
   uint32_t queued_ = 0;
   uint32_t expanded_ = 0;
   std::vector<uint32_t> threads_left_;
+  std::vector<Frames> frames_left_;
 };
 
 }  // namespace culprit

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "analysis/heap/virtual_threads.h"
 #include "base/failure.h"
 #include "view/object_tables.h"
 
@@ -38,12 +39,14 @@ void fill_holders(Table& table, const HeapInput& input) {
                    {"path", "", Unit::lines}};
   input.query.choice.fill(table, input.facts->hoards, [&](const Hoard& hoard) -> std::vector<Cell> {
     return {count_cell(hoard.bytes),
-            input.dump.share_of(hoard.bytes),
+            hoard.is_unseen ? Cell() : Cell(input.dump.share_of(hoard.bytes)),
             hoard.holder.full_name(),
             hoard.holder.object != no_object ? Cell(address_text(input.dump.graph, hoard.holder.object)) : Cell(),
             hoard.elements ? count_cell(hoard.elements->count) : Cell(),
             hoard.elements ? Cell(std::string(input.facts->class_name(*hoard.elements))) : Cell(),
-            std::vector{path_text(input.dump, hoard.path) + (hoard.is_weak ? " (weakly)" : "")}};
+            std::vector{path_text(input.dump, hoard.path) + (hoard.is_weak     ? " (weakly)"
+                                                             : hoard.is_unseen ? " (or garbage)"
+                                                                               : "")}};
   });
 }
 
@@ -99,65 +102,89 @@ void fill_dominators(Table& table, const HeapInput& input) {
   });
 }
 
+// Loaders of one class are one row, unless they are pinned in different ways.
 void fill_loaders(Table& table, const HeapInput& input) {
   const HeapGraph& graph = input.dump.graph;
-  table.columns = {{"classes", "classes", Unit::count},
+  table.columns = {{"loaders", "loaders", Unit::count},
+                   {"classes", "classes", Unit::count},
                    {"instances", "instances", Unit::count},
-                   {"retained_bytes", "which retain", Unit::bytes},
-                   {"address", "address"},
+                   {"retained_bytes", "retained", Unit::bytes},
+                   {"address", "such as"},
                    {"class", "loader", Unit::name, true},
-                   {"pin", "pinned by", Unit::name}};
-  struct Loaded {
-    uint32_t group = 0;
-    size_t classes = 0;
-    uint64_t instances = 0;
-  };
-  Groups<ObjectId, Loaded> loaders;
-  std::vector<uint32_t> groups;
-  for (TypeId type = 0; type < graph.types.size(); ++type) {
-    Loaded& loaded = loaders[graph.types[type].loader];
-    loaded = {loaded.group == 0 ? static_cast<uint32_t>(loaders.size()) : loaded.group,
-              loaded.classes + (graph.layouts[type].class_object != no_object && type != class_type ? 1 : 0),
-              loaded.instances + input.dump.tree.census()[type].instances};
-    // Class objects and loaders retain what others have loaded.
-    groups.push_back(type == class_type || graph.extends(type, "java.lang.ClassLoader") ? 0 : loaded.group);
-  }
-  const std::vector<uint64_t> retained =
-      input.query.has_class_totals ? retained_by_group(graph, input.dump.tree, groups) : std::vector<uint64_t>();
-  HashMap<ObjectId, std::string> pins;
+                   {"pin", "pinned by", Unit::name, true}};
+  HashMap<ObjectId, std::string_view> pins;
   for (const PinnedLoaders& pinned : input.facts->pinned_loaders) {
     for (const ObjectId loader : pinned.loaders) pins[loader] = pinned.pin.name;
   }
-  std::vector rows(loaders.begin(), loaders.end());
+  struct Loaded {
+    uint32_t group = 0;
+    ObjectId example = no_object;
+    size_t loaders = 0;
+    size_t classes = 0;
+    uint64_t instances = 0;
+  };
+  Groups<std::pair<TypeId, std::string>, Loaded> kinds;
+  std::vector<uint32_t> groups(graph.types.size());
+  // A class object and a loader count for the loader that they belong to, and not for that of their own class.
+  HashMap<ObjectId, uint32_t> exceptions;
+  for (TypeId type = class_type + 1; type < graph.types.size(); ++type) {
+    const ObjectId loader = graph.types[type].loader;
+    if (loader != no_object && !input.dump.tree.is_reachable(loader)) continue;
+    Loaded& loaded = kinds[{graph.object_types[loader], std::string(pins[loader])}];
+    if (loaded.group == 0) loaded = {static_cast<uint32_t>(kinds.size()), loader};
+    groups[type] = loaded.group;
+    loaded.loaders += exceptions.emplace(loader, loaded.group).second ? 1 : 0;
+    loaded.instances += input.dump.tree.census()[type].instances;
+    if (const ObjectId class_object = graph.layouts[type].class_object)
+      loaded.classes += exceptions.emplace(class_object, loaded.group).second ? 1 : 0;
+  }
+  const std::vector<uint64_t> retained = input.query.has_class_totals
+                                             ? retained_by_group(graph, input.dump.tree, groups, exceptions)
+                                             : std::vector<uint64_t>();
+  std::vector rows(kinds.begin(), kinds.end());
   std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return row.second.classes; });
   input.query.choice.fill(table, rows, [&](const auto& row) -> std::vector<Cell> {
-    const auto& [loader, loaded] = row;
-    return {count_cell(loaded.classes),
+    const auto& [kind, loaded] = row;
+    const bool is_boot = loaded.example == no_object;
+    return {count_cell(loaded.loaders),
+            count_cell(loaded.classes),
             count_cell(loaded.instances),
             loaded.group < retained.size() ? count_cell(retained[loaded.group]) : Cell(),
-            loader != no_object ? Cell(address_text(graph, loader)) : Cell(),
-            loader != no_object ? describe_object(graph, loader) : "(boot)",
-            pins.contains(loader) ? Cell(pins[loader]) : Cell()};
+            is_boot ? Cell() : Cell(address_text(graph, loaded.example)),
+            is_boot ? "(boot)" : describe_object(graph, loaded.example),
+            kind.second.empty() ? Cell() : Cell(kind.second)};
   });
 }
 
-// Each frame that has a local of some size, with the largest.
-std::vector<std::string> frames_with_locals(const HeapDump& dump, size_t thread_index) {
+// By frame, the largest local that nothing but the thread keeps alive. One that is handed down counts once.
+HashMap<uint32_t, ObjectId> notable_locals(const HeapDump& dump, ThreadIndex index) {
+  constexpr uint64_t notable_bytes = 10'000;
+  HashSet<ObjectId> owned;
+  dump.tree.for_each_child(dump.graph, dump.thread_objects[index], [&](ObjectId child) {
+    if (dump.tree.retained_bytes(child) >= notable_bytes) owned.insert(child);
+  });
+  HashMap<uint32_t, ObjectId> largest;
+  for (auto local = dump.locals[index].rbegin(); local != dump.locals[index].rend(); ++local) {
+    if (owned.erase(local->object) > 0 &&
+        dump.tree.retained_bytes(local->object) > dump.tree.retained_bytes(largest[local->depth]))
+      largest[local->depth] = local->object;
+  }
+  return largest;
+}
+
+// The top frame, the application's innermost, and those with notable locals.
+std::vector<std::string> frames_with_locals(const HeapDump& dump, ThreadIndex index) {
   std::vector<std::string> lines;
-  const auto& frames = dump.threads.threads[thread_index].frames();
-  for (size_t depth = 0; depth < frames.size(); ++depth) {
-    ObjectId largest = no_object;
-    for (const Local& local : dump.locals[thread_index]) {
-      if (local.depth == depth && dump.tree.retained_bytes(local.object) > dump.tree.retained_bytes(largest))
-        largest = local.object;
-    }
-    constexpr uint64_t notable_bytes = 10'000;
-    const bool is_notable = dump.tree.retained_bytes(largest) >= notable_bytes;
-    if (depth == 0 || is_notable) lines.push_back("at " + frames[depth]->short_text());
-    if (is_notable)
+  const auto& frames = dump.threads.threads[index].frames();
+  const auto own = std::ranges::find_if_not(frames, is_jdk_class, &Frame::class_name) - frames.begin();
+  const HashMap<uint32_t, ObjectId> locals = notable_locals(dump, index);
+  for (uint32_t depth = 0; depth < frames.size(); ++depth) {
+    const ObjectId* local = find_in(locals, depth);
+    if (depth == 0 || depth == own || local != nullptr) lines.push_back("at " + frames[depth]->short_text());
+    if (local != nullptr)
       lines.back() +=
-          fmt::format(" holds {} {}, {}", describe_object(dump.graph, largest), address_text(dump.graph, largest),
-                      format_cell(count_cell(dump.tree.retained_bytes(largest)), Unit::bytes));
+          fmt::format(" holds {} {}, {}", describe_object(dump.graph, *local), address_text(dump.graph, *local),
+                      format_cell(count_cell(dump.tree.retained_bytes(*local)), Unit::bytes));
   }
   return lines;
 }
@@ -168,21 +195,41 @@ void fill_heap_threads(Table& table, const HeapInput& input) {
                    {"name", "thread", Unit::name},
                    {"frames", "", Unit::lines}};
   std::vector<ObjectId> threads = input.dump.thread_objects;
-  HashMap<ObjectId, size_t> indexes;
-  for (const ObjectId thread : threads) indexes.emplace(thread, indexes.size());
   input.order_by_size(threads);
   input.query.choice.fill(table, threads, [&](ObjectId thread) -> std::vector<Cell> {
+    const ThreadIndex index = input.dump.thread_indexes.at(thread);
     return {input.retained(thread), address_text(input.dump.graph, thread),
-            input.dump.threads.threads[indexes[thread]].name.str(), frames_with_locals(input.dump, indexes[thread])};
+            thread_label(input.dump.threads.threads[index]), frames_with_locals(input.dump, index)};
   });
+}
+
+void fill_virtual_threads(Table& table, const HeapInput& input) {
+  table.columns = {{"threads", "threads", Unit::count},
+                   {"retained_bytes", "retained", Unit::bytes},
+                   {"address", "such as"},
+                   {"state", "state", Unit::name, true},
+                   {"task", "task", Unit::name, true},
+                   {"blocker", "parked on", Unit::name, true}};
+  const auto name_cell = [](Symbol name) { return name.empty() ? Cell() : Cell(name.str()); };
+  input.query.choice.fill(
+      table, virtual_threads_in(input.dump), [&](const AlikeVirtualThreads& row) -> std::vector<Cell> {
+        return {count_cell(row.count), count_cell(row.bytes), address_text(input.dump.graph, row.example),
+                name_cell(row.state),  name_cell(row.task),   name_cell(row.blocker)};
+      });
 }
 
 void fill_finalizer_queue(Table& table, const HeapInput& input) {
   table.columns = {{"instances", "waiting", Unit::count},
                    {"retained_bytes", "retained", Unit::bytes},
+                   {"queue", "for", Unit::words, true},
                    {"class", "class", Unit::name, true}};
-  input.query.choice.fill(table, input.facts->finalizer_queue, [&](const ElementCount& row) -> std::vector<Cell> {
-    return {count_cell(row.count), count_cell(row.bytes), std::string(input.facts->class_name(row))};
+  std::vector<std::pair<ElementCount, std::string>> rows;
+  for (const ElementCount& row : input.facts->finalizer_queue) rows.emplace_back(row, "the finalizer");
+  for (const ElementCount& row : input.facts->cleaner_queues) rows.emplace_back(row, "a cleaner");
+  std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return row.first.bytes; });
+  input.query.choice.fill(table, rows, [&](const auto& row) -> std::vector<Cell> {
+    return {count_cell(row.first.count), count_cell(row.first.bytes), row.second,
+            std::string(input.facts->class_name(row.first))};
   });
 }
 
@@ -191,7 +238,7 @@ void fill_waste(Table& table, const HeapInput& input) {
                    {"objects", "objects", Unit::count},
                    {"kind", "kind", Unit::words, true},
                    {"note", "note"}};
-  input.query.choice.fill(table, input.query.has_exact_waste ? waste_in(input.dump, true) : input.facts->waste,
+  input.query.choice.fill(table, input.query.has_exact_waste ? waste_in(input.dump, true) : input.facts->waste.all(),
                           [](const Waste& waste) -> std::vector<Cell> {
                             return {count_cell(waste.bytes), count_cell(waste.objects), std::string(waste.kind),
                                     waste.is_estimate  ? Cell("at least about this; --waste counts them")
@@ -207,6 +254,7 @@ constexpr auto whole_heap_kinds = std::to_array<TableKind<HeapInput>>({
     {"dominators", "Dominators", fill_dominators},
     {"loaders", "Class loaders", fill_loaders},
     {"threads", "Threads", fill_heap_threads},
+    {"virtual", "Virtual threads", fill_virtual_threads},
     {"finalizers", "Waiting for finalization", fill_finalizer_queue},
     {"waste", "Waste", fill_waste},
 });
@@ -217,7 +265,7 @@ constexpr auto one_object_kinds = std::to_array<TableKind<HeapInput>>({
     {"elements", "First elements", fill_elements},
     {"retained", "What it alone keeps alive", fill_dominators},
     {"referrers", "Referrers", fill_referrers},
-    {"path", "Shortest path from a GC root", fill_path},
+    {"path", "Path from a GC root", fill_path},
 });
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/heap/elements.h"
 #include "base/failure.h"
 #include "base/scan.h"
 #include "base/wording.h"
@@ -10,10 +11,23 @@
 namespace culprit {
 namespace {
 
-// The text of a string or the number in a box; nothing for other objects.
-Cell value_cell(const HeapGraph& graph, const ObjectContents& contents, ObjectId object) {
+// An enum's constant, by the static field that refers to it.
+Cell constant_cell(const HeapGraph& graph, ObjectId object) {
+  for (TypeId type = graph.object_types[object]; type != unknown_type; type = graph.types[type].super) {
+    for (const Field& field : graph.types[type].statics) {
+      if (field.kind == ValueKind::reference && field.value == object) return field.name.str();
+    }
+  }
+  return {};
+}
+
+// The text of a string, the number in a box, or the name of a constant or thread; nothing for other objects.
+Cell value_cell(const HeapDump& dump, const ObjectContents& contents, ObjectId object) {
+  const HeapGraph& graph = dump.graph;
   constexpr size_t longest_value = 200;
   if (const auto text = contents.text(object)) return '"' + shortened(*text, longest_value) + '"';
+  if (const auto thread = dump.thread_index(object)) return thread_label(dump.threads.threads[*thread]);
+  if (graph.extends(graph.object_types[object], "java.lang.Enum")) return constant_cell(graph, object);
   const HeapType& type = graph.type_of(object);
   const bool is_box = type.name.view().starts_with("java.lang.") && type.fields.size() == 1 &&
                       type.fields[0].name.view() == "value" && type.fields[0].kind != ValueKind::reference;
@@ -32,11 +46,18 @@ std::vector<Cell> value_row(Cell label, ObjectId object, const ObjectContents& c
   const HeapGraph& graph = input.dump.graph;
   if (object == no_object) return {std::move(label), {}, {}, {}, "null"};
   return {std::move(label), describe_object(graph, object), address_text(graph, object), input.retained(object),
-          value_cell(graph, contents, object)};
+          value_cell(input.dump, contents, object)};
 }
 
 std::vector<Cell> primitive_row(Cell label, std::optional<uint64_t> bits, ValueKind kind) {
   return {std::move(label), {}, {}, {}, bits ? Cell(format_value(*bits, kind)) : Cell()};
+}
+
+// Its value, or else what `--object` needs to show more.
+Cell key_cell(const HeapDump& dump, const ObjectContents& contents, ObjectId key) {
+  const Cell value = key != no_object ? value_cell(dump, contents, key) : Cell("null");
+  return value != Cell() ? value
+                         : fmt::format("{} {}", describe_object(dump.graph, key), address_text(dump.graph, key));
 }
 
 }  // namespace
@@ -69,7 +90,7 @@ void fill_object(Table& table, const HeapInput& input) {
       {describe_object(graph, object), address_text(graph, object), count_cell(graph.shallow_bytes(object)),
        input.dump.tree.is_reachable(object) ? input.retained(object) : Cell(),
        shape == Shape::object_array || shape == Shape::primitive_array ? count_cell(graph.length_of(object)) : Cell(),
-       value_cell(graph, input.dump.read({object}), object)});
+       value_cell(input.dump, input.dump.read({object}), object)});
 }
 
 void fill_fields(Table& table, const HeapInput& input) {
@@ -112,12 +133,16 @@ void fill_elements(Table& table, const HeapInput& input) {
           primitive_row(count_cell(index + 1), contents.bits(input.object, index * size_of(kind, 0), kind), kind));
     return;
   }
-  const Containers containers(input.dump);
-  if (!containers.has(input.object)) return;
-  const std::vector<ObjectId> elements = containers.first_elements(input.object, most);
-  const ObjectContents contents = input.dump.read(elements);
-  for (const ObjectId element : elements)
-    table.rows.push_back(value_row(count_cell(table.rows.size() + 1), element, contents, input));
+  const std::vector<Element> elements = first_elements(input.dump, input.object, most);
+  std::vector<ObjectId> wanted;
+  for (const Element& element : elements) wanted.insert(wanted.end(), {element.value, element.key.value_or(no_object)});
+  const ObjectContents contents = input.dump.read(std::move(wanted));
+  table.columns.insert(table.columns.begin() + 1, {"key", "key", Unit::name});
+  for (const Element& element : elements) {
+    std::vector<Cell> row = value_row(count_cell(table.rows.size() + 1), element.value, contents, input);
+    row.insert(row.begin() + 1, element.key ? key_cell(input.dump, contents, *element.key) : Cell());
+    table.rows.push_back(std::move(row));
+  }
 }
 
 void fill_referrers(Table& table, const HeapInput& input) {

@@ -1,62 +1,68 @@
 #include "analysis/heap/contents.h"
 
 #include "analysis/heap/links.h"
-#include "base/scan.h"
 
 namespace culprit {
+namespace {
+
+// Elements lie all over the heap. Each step here waits for the memory once, and not once an object.
+[[gnu::always_inline]] inline void fetch_with_children(const HeapGraph& graph, std::span<const ObjectId> objects) {
+  constexpr size_t most_children = 8;
+  for (const ObjectId object : objects) {
+    __builtin_prefetch(&graph.object_types[object]);
+    __builtin_prefetch(&graph.links[object]);
+  }
+  for (const ObjectId object : objects) __builtin_prefetch(graph.edges.data() + graph.links[object]);
+  for (const ObjectId object : objects) {
+    const std::span<const ObjectId> targets = graph.references(object);
+    for (const ObjectId target : targets.first(std::min(targets.size(), most_children)))
+      __builtin_prefetch(&graph.object_types[target]);
+  }
+}
+
+}  // namespace
+
+std::vector<ElementCount> largest_first(std::vector<ElementCount> counts) {
+  std::erase_if(counts, [](const ElementCount& elements) { return elements.count == 0; });
+  std::ranges::stable_sort(counts, std::greater(), &ElementCount::bytes);
+  return counts;
+}
 
 Containers::Containers(const HeapDump& dump) : dump_(dump), is_container_(dump.graph.types.size()) {
   for (TypeId type = 0; type < is_container_.size(); ++type)
     is_container_[type] = dump.tree.census()[type].instances > 0 && is_container(dump.graph, type) ? 1 : 0;
 }
 
-std::vector<ElementCount> Containers::count_elements(std::vector<ObjectId> objects) const {
+std::vector<ElementCount> Containers::count_elements(std::vector<ObjectId> objects,
+                                                     std::span<const TypeId> node_types) const {
   const HeapGraph& graph = dump_.graph;
+  std::vector<uint8_t> holds_elements = is_container_;
+  for (TypeId type = 0; type < graph.types.size(); ++type) {
+    if (graph.layouts[type].shape == Shape::thread || std::ranges::count(node_types, type) > 0)
+      holds_elements[type] = 1;
+  }
   std::vector<ElementCount> counts(graph.types.size());
-  while (!objects.empty()) {
-    const ObjectId object = objects.back();
-    objects.pop_back();
+  const auto count = [&](ObjectId object) {
     const TypeId type = graph.object_types[object];
-    const bool holds_elements = is_container_[type] != 0 || graph.layouts[type].shape == Shape::thread;
+    if (holds_elements[type] != 0)
+      return dump_.tree.for_each_child(graph, object, [&](ObjectId child) { objects.push_back(child); });
     uint64_t bytes = dump_.tree.retained_bytes(object);
     // Elements may be linked to each other.
     dump_.tree.for_each_child(graph, object, [&](ObjectId child) {
-      if (!holds_elements && graph.object_types[child] != type) return;
+      if (graph.object_types[child] != type) return;
       objects.push_back(child);
       bytes -= dump_.tree.retained_bytes(child);
     });
-    if (!holds_elements) counts[type] = {type, counts[type].count + 1, counts[type].bytes + bytes};
+    counts[type].add(type, bytes);
+  };
+  std::array<ObjectId, 64> batch{};
+  while (!objects.empty()) {
+    size_t size = 0;
+    for (; size < batch.size() && !objects.empty(); objects.pop_back()) batch[size++] = objects.back();
+    if (size > 2) fetch_with_children(graph, std::span(batch).first(size));
+    for (const ObjectId object : std::span(batch).first(size)) count(object);
   }
-  std::erase_if(counts, [](const ElementCount& elements) { return elements.count == 0; });
-  std::ranges::stable_sort(counts, std::greater(), &ElementCount::bytes);
-  return counts;
-}
-
-std::vector<ObjectId> Containers::first_elements(ObjectId collection, size_t most) const {
-  const HeapGraph& graph = dump_.graph;
-  std::vector<ObjectId> elements;
-  HashSet<ObjectId> seen{no_object, collection};
-  std::vector<ObjectId> parts{collection};
-  const bool is_array = graph.layout_of(collection).shape == Shape::object_array;
-  while (!parts.empty() && elements.size() < most) {
-    const ObjectId part = parts.back();
-    parts.pop_back();
-    const size_t earlier_parts = parts.size();
-    // Some JDKs list a class's fields backwards.
-    std::vector<ObjectId> targets(graph.references(part).begin(), graph.references(part).end());
-    if (const ObjectId key = graph.follow(part, "key"))
-      std::iter_swap(targets.begin(), std::ranges::find(targets, key));
-    for (const ObjectId target : targets) {
-      // A collection within a collection is an element; nodes, tables and the map behind a set are parts.
-      const std::string_view name = graph.type_of(target).name.view();
-      const bool is_part =
-          !is_array && has(target) && (part == collection || contains(name, "$") || name.ends_with("[]"));
-      if (target == no_object || name == "java.lang.Object" || (is_part && !seen.insert(target).second)) continue;
-      if (is_part || elements.size() < most) (is_part ? parts : elements).push_back(target);
-    }
-    std::reverse(parts.begin() + static_cast<std::ptrdiff_t>(earlier_parts), parts.end());
-  }
-  return elements;
+  return largest_first(std::move(counts));
 }
 
 }  // namespace culprit

@@ -9,7 +9,12 @@ struct ElementCount {
   TypeId type = unknown_type;
   uint64_t count = 0;
   uint64_t bytes = 0;  // retained
+
+  void add(TypeId its_type, uint64_t its_bytes) { *this = {its_type, count + 1, bytes + its_bytes}; }
 };
+
+// Drops the classes without an instance, and puts the largest first.
+std::vector<ElementCount> largest_first(std::vector<ElementCount> counts);
 
 // Tells containers, as `is_container` does, for all types at once.
 class Containers {
@@ -18,10 +23,10 @@ class Containers {
 
   [[nodiscard]] bool has(ObjectId object) const { return is_container_[dump_.graph.object_types[object]] != 0; }
 
-  // The first objects in the dominator tree, from these down, that are no containers; the largest class first.
-  [[nodiscard]] std::vector<ElementCount> count_elements(std::vector<ObjectId> objects) const;
-  // The first so many elements that a collection refers to, shared or not. Keys and values alternate.
-  [[nodiscard]] std::vector<ObjectId> first_elements(ObjectId collection, size_t most) const;
+  // The first objects in the dominator tree, from these down, that are neither containers nor of the `node_types`; the
+  // largest class first.
+  [[nodiscard]] std::vector<ElementCount> count_elements(std::vector<ObjectId> objects,
+                                                         std::span<const TypeId> node_types) const;
 
  private:
   const HeapDump& dump_;

@@ -1,143 +1,103 @@
 #include "analysis/heap/hoards.h"
 
+#include "analysis/heap/piles.h"
+#include "analysis/heap/virtual_threads.h"
 #include "analysis/memory_facts.h"
-#include "base/scan.h"
-#include "heap/root_paths.h"
+#include "base/parallel.h"
 
 namespace culprit {
 namespace {
 
-constexpr std::string_view thread_local_map = "java.lang.ThreadLocal$ThreadLocalMap";
+bool owns(ObjectId object, const Pile::Landmark& landmark) { return std::ranges::count(landmark, object) > 0; }
 
-// Siblings in the dominator tree that are small one by one.
-struct Pile {
-  ObjectId landmark = no_object;  // whose path names the holder
-  std::vector<ObjectId> members;
-  uint64_t bytes = 0;
-  bool is_by_class = false;
-};
-
-class PileFinder {
- public:
-  PileFinder(const HeapDump& dump, const Containers& containers)
-      : graph_(dump.graph), tree_(dump.tree), containers_(containers), least_bytes_(dump.live_bytes() / 50 + 1) {}
-
-  std::vector<Pile> find() && {
-    descend(graph_.root(), 0, false);
-    std::ranges::stable_sort(piles_, std::greater(), &Pile::bytes);
-    return std::move(piles_);
-  }
-
- private:
-  void descend(ObjectId object, int depth, bool is_in_loader) {
-    std::vector<ObjectId> large;
-    std::vector<ObjectId> small;
-    const TypeId type = graph_.object_types[object];
-    bool is_linked = false;
-
-    tree_.for_each_child(graph_, object, [&](ObjectId child) {
-      const bool is_large = tree_.retained_bytes(child) >= least_bytes_;
-      is_linked |= is_large && graph_.object_types[child] == type && type != class_type &&
-                   !graph_.extends(type, "java.lang.ClassLoader");
-
-      (is_large ? large : small).push_back(child);
-    });
-    constexpr int deepest = 64;
-    constexpr size_t alike = 4;
-    // A loader's list of classes dominates what those classes share.
-    const bool is_container = containers_.has(object) && !is_in_loader;
-    if (is_linked || depth == deepest || (is_container && large.size() >= alike) || (large.empty() && small.empty())) {
-      return add({object, {object}, tree_.retained_bytes(object)});
-    }
-    is_container ? add({object, small, graph_.shallow_bytes(object) + bytes_of(small)}) : add_by_class(small);
-    const bool is_loader = graph_.extends(type, "java.lang.ClassLoader");
-    for (const ObjectId child : large)
-      descend(child, depth + 1,
-              is_loader ? child == graph_.follow(object, "classes") : is_in_loader && containers_.has(object));
-  }
-
-  // Objects with several owners lie high in the tree, under whatever dominates all of those.
-  void add_by_class(const std::vector<ObjectId>& objects) {
-    Groups<TypeId, std::vector<ObjectId>> by_type;
-    for (const ObjectId object : objects) by_type[graph_.object_types[object]].push_back(object);
-    for (auto& [type, members] : by_type) {
-      const uint64_t bytes = bytes_of(members);
-      if (type == class_type || bytes < least_bytes_) continue;
-      const ObjectId landmark = within_thread(middle_by_weight(members));
-      add({landmark, std::move(members), bytes, true});
-    }
-  }
-
-  // Threads hoard through a `ThreadLocal` or a frame.
-  [[nodiscard]] ObjectId within_thread(ObjectId object) const {
-    constexpr int steps_to_an_entry = 3;
-    for (int step = 0; step < steps_to_an_entry; ++step) {
-      const std::string_view name = graph_.type_of(object).name.view();
-      const bool is_on_the_way = graph_.layout_of(object).shape == Shape::thread ||
-                                 (name.starts_with(thread_local_map) && !name.ends_with("$Entry"));
-      std::vector<ObjectId> children;
-      if (is_on_the_way) tree_.for_each_child(graph_, object, [&](ObjectId child) { children.push_back(child); });
-      const ObjectId middle = children.empty() ? no_object : middle_by_weight(children);
-      if (2 * tree_.retained_bytes(middle) < tree_.retained_bytes(object)) break;
-      object = middle;
-    }
-    return object;
-  }
-
-  // Half of the bytes are in objects that are no smaller.
-  [[nodiscard]] ObjectId middle_by_weight(const std::vector<ObjectId>& all) const {
-    constexpr size_t most_sampled = 10'000;
-    std::vector<ObjectId> objects;
-    for (size_t index = 0; index < all.size(); index += all.size() / most_sampled + 1) objects.push_back(all[index]);
-    std::ranges::stable_sort(objects, std::greater(), [&](ObjectId object) { return tree_.retained_bytes(object); });
-    const uint64_t bytes = bytes_of(objects);
-    uint64_t so_far = 0;
-    return *std::ranges::find_if(
-        objects, [&](ObjectId object) { return 2 * (so_far += tree_.retained_bytes(object)) >= bytes; });
-  }
-
-  [[nodiscard]] uint64_t bytes_of(const std::vector<ObjectId>& objects) const {
-    uint64_t bytes = 0;
-    for (const ObjectId object : objects) bytes += tree_.retained_bytes(object);
-    return bytes;
-  }
-
-  void add(Pile pile) {
-    if (pile.bytes >= least_bytes_ && pile.landmark != graph_.root()) piles_.push_back(std::move(pile));
-  }
-
-  const HeapGraph& graph_;
-  const DominatorTree& tree_;
-  const Containers& containers_;
-  uint64_t least_bytes_;
-  std::vector<Pile> piles_;
-};
-
-// The last field of the application's on the way, before the way starts to repeat itself.
-Link holder_on(const std::vector<Link>& path) {
+// The last field before the way starts to repeat itself. One of the JDK's gives way to the application's field or local
+// that owns it; any other field on the way merely leads there.
+Link holder_on(const std::vector<Link>& path, const Pile::Landmark& landmark) {
   const Link* holder = &path.front();
-  bool is_own = false;
   for (const Link& link : path) {
     if (!link.is_field()) continue;
     if (link.repeats > 1 || std::ranges::count(path, link.name, &Link::name) > 1) break;
-    const bool is_jdk = is_jdk_class(link.owner.view());
-    if (!is_jdk || !is_own) holder = &link;
-    is_own |= !is_jdk;
+    if (link.is_own() || !holder->is_own() || !owns(holder->object, landmark)) holder = &link;
   }
   return *holder;
 }
 
-// The field of the `ThreadLocal` whose value the path leads to.
-std::optional<Link> thread_local_on(const std::vector<ObjectId>& objects, const HeapDump& dump, RootPaths& paths) {
-  const auto entry = std::ranges::find_if(objects, [&](ObjectId object) {
-    const std::string_view name = dump.graph.type_of(object).name.view();
-    return name.starts_with(thread_local_map) && name.ends_with("$Entry");
-  });
-  const ObjectId key = entry == objects.end() ? no_object : dump.graph.follow(*entry, "referent");
-  if (key == no_object || !paths.reaches(key)) return std::nullopt;
-  const Link field = links_of(dump, paths.path_to(key)).back();
-  return field.is_field() ? std::optional(field) : std::nullopt;
-}
+// Finds whom a pile belongs to.
+class PileNamer {
+ public:
+  explicit PileNamer(const HeapDump& dump)
+      : dump_(dump), strong_paths_(dump.graph, RootPaths::Through::strong_references) {}
+
+  Hoard name(const Pile& pile) {
+    Groups<std::string, std::vector<Hoard>> votes;
+    size_t weak = 0;
+    for (const Pile::Landmark& landmark : pile.landmarks) {
+      Hoard hoard = name_by(landmark);
+      weak += hoard.is_weak ? 1 : 0;
+      votes[hoard.holder.full_name()].push_back(std::move(hoard));
+    }
+    auto& most = std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second.size(); })->second;
+    Hoard hoard = std::move(most.front());
+    const ObjectId first = pile.members.empty() ? pile.landmarks.front().back() : pile.members.front();
+    const bool are_several = pile.is_by_class && pile.members.size() > 1;
+    const bool is_root = hoard.holder.kind == LinkKind::root;
+    if (are_several && hoard.thread != nullptr && dump_.thread_index(first)) {
+      hoard.thread = nullptr;
+      if (hoard.holder.kind == LinkKind::local) hoard.holder.repeats = pile.members.size();
+    }
+    // One member's field, thread or root does not hold the others.
+    if (2 * most.size() < pile.landmarks.size() || (is_root && are_several))
+      return {.holder = {.name = describe_object(dump_.graph, first), .repeats = pile.members.size()},
+              .path = hoard.path,
+              .is_weak = 2 * weak > pile.landmarks.size()};
+    const bool is_native = std::ranges::binary_search(dump_.native_roots, hoard.holder.object);
+    if (is_root && hoard.holder.thread == nullptr && !is_native) hoard.holder = in_place_of_root(pile);
+    return hoard;
+  }
+
+ private:
+  // A bare root has no name to look for in the source.
+  [[nodiscard]] Link in_place_of_root(const Pile& pile) const {
+    const ObjectId top = pile.landmarks.front().back();
+    Link link = pile.next != no_object ? link_between(dump_, top, pile.next) : Link();
+    if (!link.is_field()) link = {.name = describe_object(dump_.graph, top)};
+    link.object = top;
+    return link;
+  }
+
+  Hoard name_by(const Pile::Landmark& landmark) {
+    Hoard hoard{.is_weak = !strong_paths_.reaches(landmark.back())};
+    if (hoard.is_weak && !all_paths_) all_paths_.emplace(dump_.graph, RootPaths::Through::all_references);
+    const std::vector<Link> links =
+        links_of(dump_, (hoard.is_weak && all_paths_ ? *all_paths_ : strong_paths_).path_to(landmark.back()));
+    hoard.path = essential_links(dump_, links);
+    hoard.holder = holder_on(hoard.path, landmark);
+    hoard.is_weak |= hoard.holder.owner.view().starts_with("java.lang.ref.");
+    const Link& start = hoard.path.front();
+    // A thread or its `ThreadLocal` may only point at what the whole server shares.
+    for (const ObjectId owner : landmark) {
+      if (const auto index = dump_.thread_index(owner)) hoard.thread = &dump_.threads.threads[*index];
+    }
+    const bool is_in_thread = std::ranges::any_of(
+        landmark, [&](ObjectId owner) { return dump_.graph.layout_of(owner).shape == Shape::thread; });
+    if (const auto field = is_in_thread ? thread_local_on(dump_, links, strong_paths_) : std::nullopt) {
+      hoard.holder = *field;
+      hoard.is_thread_local = true;
+      hoard.thread = nullptr;
+      return hoard;
+    }
+    // The JDK's field says little by itself, so a name of the application's helps even if others lead there too.
+    constexpr size_t near = 4;
+    if (start.kind != LinkKind::root && (start.is_field() || start.is_own()) && start.name != hoard.holder.name &&
+        (owns(start.object, landmark) || (start.is_own() && !hoard.holder.is_own() && hoard.path.size() <= near)))
+      hoard.origin = start;
+    return hoard;
+  }
+
+  const HeapDump& dump_;
+  RootPaths strong_paths_;
+  std::optional<RootPaths> all_paths_;
+};
 
 // Of classes that take about as much, the application's says more than `String` does.
 std::optional<ElementCount> main_elements(const HeapGraph& graph, const std::vector<ElementCount>& counts) {
@@ -169,38 +129,63 @@ bool evicts(const HeapGraph& graph, ObjectId object) {
          name.ends_with(".LRUMap");
 }
 
+// Adds a later, smaller pile of the same holder.
+void merge_into(Hoard& hoard, const Hoard& more) {
+  hoard.bytes += more.bytes;
+  hoard.is_cache |= more.is_cache;
+  hoard.classes.insert(more.classes.begin(), more.classes.end());
+  const bool is_other_thread = hoard.holder.kind == LinkKind::local && hoard.holder.thread != more.holder.thread;
+  if (is_other_thread || hoard.holder.kind == LinkKind::other) hoard.holder.repeats += more.holder.repeats;
+  if (hoard.thread != more.thread) hoard.thread = nullptr;
+  if (hoard.elements && more.elements && hoard.elements->type == more.elements->type) {
+    hoard.elements->count += more.elements->count;
+    hoard.elements->bytes += more.elements->bytes;
+  }
+  if (!hoard.elements) hoard.elements = more.elements;
+}
+
+Hoard unseen_hoard(const HeapDump& dump) {
+  const OmittedFrames omitted = omitted_frames_in(dump);
+  Hoard hoard{.holder = {.name = "java.lang.VirtualThread", .repeats = omitted.threads},
+              .path = {{omitted.example, LinkKind::root, "frames that the dump omits"}},
+              .elements = main_elements(dump.graph, omitted.unreached),
+              .is_unseen = true};
+  for (const ElementCount& count : omitted.unreached) {
+    hoard.bytes += count.bytes;
+    hoard.classes.insert(dump.graph.types[count.type].name);
+  }
+  return hoard;
+}
+
 }  // namespace
 
-std::vector<Hoard> hoards_in(const HeapDump& dump) {
+std::vector<Hoard> hoards_in(const HeapDump& dump, size_t jobs) {
   const Containers containers(dump);
-  RootPaths strong_paths(dump.graph, RootPaths::Through::strong_references);
-  std::optional<RootPaths> all_paths;
+  const uint64_t least_bytes = dump.live_bytes() / 50 + 1;
+  const std::vector<Pile> piles = piles_in(dump, containers, least_bytes);
+  std::vector<Hoard> named;
+  std::vector<std::optional<ElementCount>> elements(piles.size());
+  parallel_for(piles.size() + 1, jobs, [&](size_t task) {
+    if (task > 0) {
+      const Pile& pile = piles[task - 1];
+      elements[task - 1] = main_elements(dump.graph, containers.count_elements(pile.members, pile.node_types));
+      return;
+    }
+    PileNamer namer(dump);
+    for (const Pile& pile : piles) sample_classes(dump, pile.members, named.emplace_back(namer.name(pile)));
+  });
   Groups<std::string, Hoard> by_holder;
-  for (Pile& pile : PileFinder(dump, containers).find()) {
-    const bool is_weak = !strong_paths.reaches(pile.landmark);
-    if (is_weak && !all_paths) all_paths.emplace(dump.graph, RootPaths::Through::all_references);
-    const std::vector<ObjectId> objects = (is_weak ? *all_paths : strong_paths).path_to(pile.landmark);
-    const std::vector<Link> path = essential_links(dump, links_of(dump, objects));
-    Link holder = holder_on(path);
-    // One member's thread or root does not hold the others.
-    const std::optional<Link> thread_local_field = thread_local_on(objects, dump, strong_paths);
-    if (thread_local_field) holder = *thread_local_field;
-    if (!holder.is_field() && pile.members.size() > 1 && pile.is_by_class)
-      holder = {.name = describe_object(dump.graph, pile.members.front()), .repeats = pile.members.size()};
-    Hoard& hoard = by_holder[holder.full_name()];
-    if (hoard.path.empty()) hoard = {.holder = holder, .path = path, .is_thread_local = thread_local_field.has_value()};
-    hoard.bytes += pile.bytes;
-    hoard.is_weak |= (is_weak && hoard.bytes == pile.bytes) || holder.owner.view().starts_with("java.lang.ref.");
-    hoard.is_cache |= std::ranges::any_of(path, [&](const Link& link) { return evicts(dump.graph, link.object); });
-    sample_classes(dump, pile.members, hoard);
-    const auto elements = main_elements(dump.graph, containers.count_elements(std::move(pile.members)));
-    if (hoard.elements && elements && hoard.elements->type == elements->type)
-      hoard.elements = {elements->type, hoard.elements->count + elements->count,
-                        hoard.elements->bytes + elements->bytes};
-    if (!hoard.elements) hoard.elements = elements;
+  for (size_t index = 0; index < piles.size(); ++index) {
+    Hoard& hoard = named[index];
+    hoard.bytes = piles[index].bytes;
+    hoard.elements = elements[index];
+    hoard.is_cache = std::ranges::any_of(hoard.path, [&](const Link& link) { return evicts(dump.graph, link.object); });
+    Hoard& known = by_holder[hoard.holder.full_name()];
+    known.path.empty() ? void(known = std::move(hoard)) : merge_into(known, hoard);
   }
   std::vector<Hoard> hoards;
   for (auto& entry : by_holder) hoards.push_back(std::move(entry.second));
+  if (Hoard unseen = unseen_hoard(dump); unseen.bytes >= least_bytes) hoards.push_back(std::move(unseen));
   std::ranges::stable_sort(hoards, std::greater(), &Hoard::bytes);
   return hoards;
 }

@@ -1,6 +1,6 @@
 #include "analysis/heap/leftovers.h"
 
-#include "heap/root_paths.h"
+#include "base/scan.h"
 
 namespace culprit {
 namespace {
@@ -40,12 +40,36 @@ std::vector<ObjectId> repeated_loaders(const HeapDump& dump, const Groups<Object
 
 // The path up to the first object that belongs to the loader.
 std::vector<ObjectId> way_into(const HeapGraph& graph, std::vector<ObjectId> path, ObjectId loader) {
-  const auto first = std::ranges::find_if(path, [&](ObjectId object) {
-    const HeapType* shown = graph.class_shown_by(object);
-    return object == loader || (shown != nullptr ? shown->loader : graph.type_of(object).loader) == loader;
-  });
+  const auto first = std::ranges::find_if(
+      path, [&](ObjectId object) { return object == loader || graph.loader_of(object) == loader; });
   if (first != path.end()) path.erase(first + 1, path.end());
   return path;
+}
+
+// The JDK's fields on the way, such as a thread's context loader, cannot be cleared; what leads to them can.
+PinnedLoaders pin_of(const HeapDump& dump, ObjectId loader, RootPaths& paths) {
+  const std::vector<Link> links = links_of(dump, way_into(dump.graph, paths.path_to(loader), loader));
+  PinnedLoaders pinned{.path = essential_links(dump, links)};
+  const auto thread_local_field = thread_local_on(dump, links, paths);
+  const auto own = std::find_if(pinned.path.rbegin(), pinned.path.rend(), std::mem_fn(&Link::is_own));
+  pinned.is_thread_local = thread_local_field && own == pinned.path.rend();
+  pinned.pin = own != pinned.path.rend() ? *own : thread_local_field.value_or(pinned.path.front());
+  return pinned;
+}
+
+// Counts what a field of each record in a `ReferenceQueue` refers to, or the record itself if it has no such field.
+void count_queued(const HeapDump& dump, ObjectId queue, std::string_view field, std::vector<ElementCount>& counts) {
+  const HeapGraph& graph = dump.graph;
+  ObjectId record = graph.follow(queue, "head");
+  // The last record refers to itself. In a damaged dump it may refer to any, which the bits would show.
+  for (std::vector<bool> is_seen(record != no_object ? graph.root() : 1); record != no_object && !is_seen[record];) {
+    is_seen[record] = true;
+    const ObjectId object = graph.follow(record, field);
+    const TypeId type = graph.object_types[object != no_object ? object : record];
+    counts[type].add(type, object != no_object ? dump.tree.retained_bytes(object) : graph.shallow_bytes(record));
+    // A subclass has a `next` of its own, for the list of all records.
+    record = graph.follow(record, "next", "java.lang.ref.Reference");
+  }
 }
 
 // What a thread works for: the object around its task.
@@ -64,27 +88,16 @@ ObjectId employer_of(const HeapGraph& graph, ObjectId thread) {
 }  // namespace
 
 std::vector<ElementCount> finalizer_queue_in(const HeapDump& dump) {
-  const HeapGraph& graph = dump.graph;
-  ObjectId record = graph.follow(graph.static_value("java.lang.ref.Finalizer", "queue"), "head");
-  // `Finalizer` has a `next` of its own, for the list of all records.
-  const TypeId record_type = graph.object_types[record];
-  const auto next = graph.find_field(record_type, "next", "java.lang.ref.Reference");
-  const auto referent = graph.find_field(record_type, "referent");
-  if (!next || !referent || std::max(next->slot, referent->slot) >= graph.layouts[record_type].slots) return {};
-  Groups<TypeId, ElementCount> by_type;
-  for (uint64_t left = dump.tree.census()[record_type].instances; left > 0 && graph.object_types[record] == record_type;
-       --left) {
-    const std::span<const ObjectId> slots = graph.references(record);
-    ElementCount& count = by_type[graph.object_types[slots[referent->slot]]];
-    count = {graph.object_types[slots[referent->slot]], count.count + 1,
-             count.bytes + dump.tree.retained_bytes(slots[referent->slot])};
-    // The last one refers to itself.
-    record = slots[next->slot] == record ? no_object : slots[next->slot];
-  }
-  std::vector<ElementCount> counts;
-  for (const auto& entry : by_type) counts.push_back(entry.second);
-  std::ranges::stable_sort(counts, std::greater(), &ElementCount::bytes);
-  return counts;
+  std::vector<ElementCount> counts(dump.graph.types.size());
+  count_queued(dump, dump.graph.static_value("java.lang.ref.Finalizer", "queue"), "referent", counts);
+  return largest_first(std::move(counts));
+}
+
+std::vector<ElementCount> cleaner_queues_in(const HeapDump& dump) {
+  std::vector<ElementCount> counts(dump.graph.types.size());
+  for (const ObjectId cleaner : dump.instances_of("jdk.internal.ref.CleanerImpl"))
+    count_queued(dump, dump.graph.follow(cleaner, "queue"), "action", counts);
+  return largest_first(std::move(counts));
 }
 
 std::vector<PinnedLoaders> pinned_loaders_in(const HeapDump& dump) {
@@ -109,12 +122,12 @@ std::vector<PinnedLoaders> pinned_loaders_in(const HeapDump& dump) {
   for (size_t index = 0; index < loaders.size(); ++index) {
     if (!paths.reaches(loaders[index])) continue;
     if (index % stride == 0 || pin.empty()) {
-      const std::vector<Link> path =
-          essential_links(dump, links_of(dump, way_into(graph, paths.path_to(loaders[index]), loaders[index])));
-      const auto named =
-          std::find_if(path.rbegin(), path.rend(), [](const Link& link) { return link.kind != LinkKind::other; });
-      pin = named->full_name();
-      if (by_pin[pin].path.empty()) by_pin[pin] = {.pin = *named, .path = path, .were_stopped = !stopped.empty()};
+      PinnedLoaders pinned = pin_of(dump, loaders[index], paths);
+      pinned.were_stopped = !stopped.empty();
+      // Each deployment starts a thread with the next number.
+      pin = pinned.pin.full_name();
+      if (!pinned.pin.is_field()) std::erase_if(pin, is_digit);
+      if (by_pin[pin].path.empty()) by_pin[pin] = std::move(pinned);
     }
     by_pin[pin].loaders.push_back(loaders[index]);
     by_pin[pin].bytes += dump.tree.retained_bytes(loaders[index]);

@@ -8,14 +8,17 @@ namespace culprit {
 
 // The objects in the finalizer's queue, by class. The largest comes first.
 std::vector<ElementCount> finalizer_queue_in(const HeapDump& dump);
+// The same for the actions in the queues of all `Cleaner`s.
+std::vector<ElementCount> cleaner_queues_in(const HeapDump& dump);
 
 // Loaders that were stopped, or whose classes a later loader of their kind has defined again, by what holds them.
 struct PinnedLoaders {
   std::vector<ObjectId> loaders;
-  Link pin;  // the last reference on the way that is not their own
+  Link pin;  // the field, `ThreadLocal` or thread to look at
   std::vector<Link> path;
   uint64_t bytes = 0;
   bool were_stopped = false;
+  bool is_thread_local = false;
 };
 std::vector<PinnedLoaders> pinned_loaders_in(const HeapDump& dump);
 

@@ -14,6 +14,6 @@ struct Waste {
 };
 
 // The largest comes first. Unless `is_exact`, the contents of a large dump are sampled.
-std::vector<Waste> waste_in(const HeapDump& dump, bool is_exact);
+std::vector<Waste> waste_in(const HeapDump& dump, bool is_exact, size_t jobs = 0);
 
 }  // namespace culprit

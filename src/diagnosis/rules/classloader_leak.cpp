@@ -4,6 +4,7 @@
 #include "base/wording.h"
 #include "diagnosis/commands.h"
 #include "diagnosis/gc_phrases.h"
+#include "diagnosis/heap_phrases.h"
 #include "diagnosis/rules/rules.h"
 
 namespace culprit {
@@ -39,16 +40,28 @@ bool survives_collections(const ClassGrowth& loader, const MemoryFacts& memory) 
 }
 
 void name_pins(const HeapFacts& heap, Finding& finding) {
-  constexpr size_t most_pins = 3;
-  for (const PinnedLoaders& pinned :
-       std::span(heap.pinned_loaders).first(std::min(most_pins, heap.pinned_loaders.size()))) {
-    finding.cite(heap.dump->quote(path_text(*heap.dump, pinned.path)),
-                 "pins " + counted(pinned.loaders.size(), "loader"));
+  constexpr size_t most_pins = 5;
+  const std::vector<PinnedLoaders>& all = heap.pinned_loaders;
+  for (const PinnedLoaders& pinned : std::span(all).first(std::min(most_pins, all.size()))) {
+    finding.cite(quote_path(*heap.dump, pinned.path),
+                 fmt::format("{}pins {}", pinned.is_thread_local ? code(pinned.pin.name) + ' ' : "",
+                             counted(pinned.loaders.size(), "loader")));
     // One of several copies is the one in use.
-    if (pinned.pin.is_field() && (pinned.were_stopped || pinned.loaders.size() > 1))
-      finding.blame(CulpritKind::field, pinned.pin.full_name());
+    if (!pinned.were_stopped && pinned.loaders.size() == 1) continue;
+    blame_link(pinned.pin, finding);
+    if (pinned.pin.kind == LinkKind::root && pinned.pin.thread != nullptr)
+      finding.blame(CulpritKind::thread, thread_label(*pinned.pin.thread));
   }
-  finding.title += ", pinned by " + code(heap.pinned_loaders.front().pin.name);
+  finding.title += ", pinned by " + holder_phrase(all.front().pin);
+  if (all.front().were_stopped && all.size() > 1) finding.title += " and " + counted(all.size() - 1, "other reference");
+}
+
+std::string pin_remedy(const PinnedLoaders& pinned) {
+  const std::string pin = holder_phrase(pinned.pin);
+  if (pinned.is_thread_local) return fmt::format("Call `remove()` on {} when a task ends.", pin);
+  if (pinned.pin.thread != nullptr)
+    return fmt::format("End thread {} when the loader is done with.", code(thread_label(*pinned.pin.thread)));
+  return fmt::format("When a loader is done with, take its objects out of {}.", pin);
 }
 
 void report_pinned_loaders(const HeapFacts& heap, bool is_filling, Findings& findings) {
@@ -58,12 +71,14 @@ void report_pinned_loaders(const HeapFacts& heap, bool is_filling, Findings& fin
     finding.judgement = {Severity::warning, pinned.were_stopped ? Confidence::high : Confidence::medium};
   finding.brings = Condition::metaspace_filling;
   const std::string_view class_name = heap.dump->graph.type_of(pinned.loaders.front()).name.view();
-  finding.title =
-      fmt::format("{} cannot be unloaded",
-                  counted(pinned.loaders.size(), fmt::format("{} {} loader", pinned.were_stopped ? "stopped" : "alike",
-                                                             code(simple_class_name(class_name)))));
+  size_t loaders = 0;
+  for (const PinnedLoaders& group : heap.pinned_loaders)
+    loaders += pinned.were_stopped || &group == &pinned ? group.loaders.size() : 0;
+  finding.title = fmt::format("{} cannot be unloaded",
+                              counted(loaders, fmt::format("{} {} loader", pinned.were_stopped ? "stopped" : "alike",
+                                                           code(simple_class_name(class_name)))));
   finding.explanation = loader_explanation;
-  finding.remedy = "Clear that reference when the loader is done with.";
+  finding.remedy = pin_remedy(pinned) + " A loader may have more pins than one, so look again after that.";
   finding.blame(CulpritKind::type, class_name);
   name_pins(heap, finding);
 }

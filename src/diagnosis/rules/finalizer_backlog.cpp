@@ -46,8 +46,7 @@ std::string backlog_remedy(const FinalizerBacklog& backlog, const std::string& o
 std::string cite_count(const FinalizerBacklog& backlog, const Facts& facts, Finding& finding) {
   if (const HeapFacts* heap = facts.memory().last_heap_dump(); heap != nullptr && backlog.queued) {
     finding.cite(heap->dump->quote(backlog.class_name.str()),
-                 fmt::format("those in the queue retain {}, {} of the heap",
-                             format_bytes(static_cast<double>(backlog.queued->bytes)),
+                 fmt::format("retain {}, {} of the heap", format_bytes(static_cast<double>(backlog.queued->bytes)),
                              format_share(heap->dump->share_of(backlog.queued->bytes))));
     return format_count(backlog.queued->count) + ' ';
   }
@@ -68,7 +67,9 @@ void check_finalizer_backlog(const Facts& facts, Findings& findings) {
                                       : action != nullptr && !is_jdk_class(action->class_name())
                                           ? before(action->class_name(), backlog->is_cleaner ? "$" : "$$")
                                           : "";
-  const std::string objects = class_name.empty() ? "objects" : code(simple_class_name(class_name)) + " objects";
+  // A cleaner's queue has lost the objects, and holds their actions.
+  const std::string noun = backlog->is_cleaner && backlog->queued ? "actions" : "objects";
+  const std::string objects = class_name.empty() ? noun : code(simple_class_name(class_name)) + ' ' + noun;
   const auto& count = backlog->pending ? backlog->pending : backlog->registered;
   const int witnesses = static_cast<int>(action != nullptr) + static_cast<int>(count || backlog->queued) +
                         static_cast<int>(backlog->fills_heap);

@@ -13,7 +13,7 @@ namespace culprit {
 namespace {
 
 // Raise it with any change to what is persisted, or to how that is computed.
-constexpr int index_version = 1;
+constexpr int index_version = 2;
 constexpr uint64_t index_word_bytes = 8;
 
 uint64_t padded_size(uint64_t size) { return (size + index_word_bytes - 1) / index_word_bytes * index_word_bytes; }

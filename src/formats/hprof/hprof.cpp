@@ -18,6 +18,7 @@ class HprofReader {
       : file_(std::move(file)), context_(context), settings_(settings), outline_(read_outline(*file_)) {}
 
   void read() {
+    if (outline_.is_android) return add_problem("is a heap dump of Android's runtime, which culprit does not read");
     if (outline_.segments.empty()) return add_problem(outline_.problem.empty() ? "holds no heap" : outline_.problem);
     const std::string path = settings_.index_folder.empty() ? "" : index_path(settings_.index_folder, *file_);
     if (path.empty() || !load_index(path)) {
@@ -27,8 +28,9 @@ class HprofReader {
     report_damage();
     if (dump_->graph.root() == 1) return add_problem("holds no object");
     dump_->contents = make_hprof_contents(file_, std::move(survey_.chunks), dump_->graph);
+    dump_->native_roots = std::move(roots_.native_roots);
     VmReport report{.origin = context_.origin, .kind = EvidenceKind::heap_dump, .heap_dump = dump_};
-    recover_threads(outline_, SortedRoots(survey_, *dump_->graph.addresses), context_, *dump_, report);
+    recover_threads(outline_, roots_, context_, *dump_, report);
     context_.file.vm_reports.push_back(std::move(report));
   }
 
@@ -49,6 +51,7 @@ class HprofReader {
   void read_types() {
     dump_->is_whole = outline_.problem.empty() && survey_.damage_offset == 0;
     classes_ = read_classes(*file_, outline_, survey_, context_.dictionary.symbols, dump_->graph);
+    roots_ = sort_roots(survey_, *dump_->graph.addresses);
   }
 
   void analyse() {
@@ -65,8 +68,7 @@ class HprofReader {
     graph.links = {*graph.workspace, objects + 2};
     // Two records of one object must not be written at once.
     const size_t jobs = objects == survey_.objects ? settings_.jobs : 1;
-    misfit_offset_ =
-        link_objects(*file_, survey_, classes_, SortedRoots(survey_, *graph.addresses), dump_->is_whole, jobs, graph);
+    misfit_offset_ = link_objects(*file_, survey_, classes_, roots_, dump_->is_whole, jobs, graph);
     infer_object_sizes(graph, settings_.jobs);
     dump_->tree = DominatorTree(graph, settings_.jobs);
   }
@@ -127,6 +129,7 @@ class HprofReader {
   Outline outline_;
   Survey survey_;
   ClassTable classes_;
+  SortedRoots roots_;
   uint64_t misfit_offset_ = 0;
   std::shared_ptr<HeapDump> dump_;
 };

@@ -44,15 +44,12 @@ ObjectId thread_name_object(const HeapGraph& graph, ObjectId thread) {
 
 // Monitors have no owner in a heap dump, but the locks of java.util.concurrent do.
 void add_parks(HeapDump& dump) {
-  HashMap<ObjectId, ThreadIndex> indexes;
-  for (const ObjectId thread : dump.thread_objects) indexes.emplace(thread, indexes.size());
   for (size_t index = 0; index < dump.thread_objects.size(); ++index) {
     const ObjectId blocker = dump.graph.follow(dump.thread_objects[index], "parkBlocker");
     if (blocker == no_object) continue;
-    const ThreadIndex* owner = find_in(indexes, dump.graph.follow(blocker, "exclusiveOwnerThread"));
-    dump.threads.threads[index].wait = {WaitKind::park, owner != nullptr ? std::optional(*owner) : std::nullopt,
-                                        LockId{dump.graph.addresses->address_of(blocker)},
-                                        dump.graph.type_of(blocker).name};
+    dump.threads.threads[index].wait = {
+        WaitKind::park, dump.thread_index(dump.graph.follow(blocker, "exclusiveOwnerThread")),
+        LockId{dump.graph.addresses->address_of(blocker)}, dump.graph.type_of(blocker).name};
   }
 }
 
@@ -100,6 +97,7 @@ void recover_threads(const Outline& outline, const SortedRoots& roots, const Rea
       if (const HprofFrame* frame = find_in(outline.frames, id))
         builder.add_frame(frame_line(*frame, outline), FrameSyntax::java, 0);
     }
+    dump.thread_indexes.emplace(object, dump.thread_objects.size());
     dump.thread_objects.push_back(object);
     std::vector<Local>& locals = dump.locals.emplace_back();
     if (const auto* found = find_in(roots.locals, object)) {

@@ -61,6 +61,8 @@ class ChunkLinker {
 
  private:
   struct Placed {
+    Placed(ObjectId its_object, TypeId its_type, size_t its_edge)
+        : object(its_object), type(its_type), edge(static_cast<uint32_t>(its_edge)) {}
     ObjectId object;
     TypeId type;
     uint32_t edge;
@@ -104,7 +106,7 @@ class ChunkLinker {
       return;
     }
     const size_t start = edges_.size();
-    placed_.push_back({object, type, static_cast<uint32_t>(start)});
+    placed_.emplace_back(object, type, start);
     if (shape == Shape::thread) edges_.resize(start + 2);
     const char* body = window_.at(record.body, recipe.record_bytes);
     for (const uint32_t offset : recipe.reference_offsets) add_reference(window_.id(body + offset));
@@ -122,8 +124,7 @@ class ChunkLinker {
     const TypeId type = type_at(record.class_address);
     const size_t start = edges_.size();
     const TypeId any_array = linking_.classes.arrays[static_cast<size_t>(ValueKind::reference)];
-    placed_.push_back(
-        {object, graph_.layouts[type].shape == Shape::object_array ? type : any_array, static_cast<uint32_t>(start)});
+    placed_.emplace_back(object, graph_.layouts[type].shape == Shape::object_array ? type : any_array, start);
     edges_.push_back(record.length);
     edges_.push_back(0);
     for (uint64_t offset = record.body; offset < record.end; offset += window_.id_bytes) {
@@ -175,19 +176,23 @@ std::vector<ObjectId> all_roots(const SortedRoots& sorted, bool has_all_roots, c
 
 }  // namespace
 
-SortedRoots::SortedRoots(const Survey& survey, const AddressIndex& addresses) {
+SortedRoots sort_roots(const Survey& survey, const AddressIndex& addresses) {
+  SortedRoots sorted;
   AddressIndex::Reader reader(addresses);
   HashMap<uint32_t, ObjectId> by_serial;
   for (const RootRecord& root : survey.roots) {
     const ObjectId object = root.is(HeapTag::thread_object) ? reader.find(root.address) : no_object;
-    if (object != no_object) threads[by_serial[root.thread] = object] = root.detail;
+    if (object != no_object) sorted.threads[by_serial[root.thread] = object] = root.detail;
   }
   for (const RootRecord& root : survey.roots) {
     const ObjectId object = reader.find(root.address);
+    if (object == no_object) continue;
     const ObjectId* thread = root.is_local() ? find_in(by_serial, root.thread) : nullptr;
-    if (object != no_object)
-      thread != nullptr ? void(locals[*thread].emplace_back(object, root.detail)) : roots.push_back(object);
+    thread != nullptr ? void(sorted.locals[*thread].emplace_back(object, root.detail)) : sorted.roots.push_back(object);
+    if (root.is(HeapTag::jni_global)) sorted.native_roots.push_back(object);
   }
+  std::ranges::sort(sorted.native_roots);
+  return sorted;
 }
 
 uint64_t link_objects(const RandomFile& file, const Survey& survey, const ClassTable& classes, const SortedRoots& roots,

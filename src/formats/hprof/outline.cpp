@@ -16,6 +16,8 @@ void read_top_record(TopTag tag, std::string_view body, const FileWindow& window
   if (tag == TopTag::name && body.size() >= id && outline.names.size() < UINT32_MAX / 2) {
     outline.name_places[window.id(at)] = {outline.names.size(), body.size() - id};
     outline.names += body.substr(id);
+    // A field of `Object` there, which gives a dump away after `hprof-conv` has rewritten its version.
+    outline.is_android |= body.substr(id) == "shadow$_klass_" && id == 4;
   } else if (tag == TopTag::load_class && body.size() >= 8 + 2 * id) {
     outline.class_names[window.id(at + 4)] = outline.class_names_by_serial[big_u32(at)] = window.id(at + 8 + id);
   } else if (tag == TopTag::frame && body.size() >= 4 * id + 8) {
@@ -65,6 +67,7 @@ Outline read_outline(const RandomFile& file) {
   constexpr size_t header_bytes = version_bytes + 12;
   FileWindow window(file, 4);
   const char* header = window.at(0, header_bytes);
+  outline.is_android = std::string_view(header, version_bytes - 1).ends_with("1.0.3");
   outline.id_bytes = big_u32(header + version_bytes);
   outline.milliseconds = big_u64(header + version_bytes + 4);
   if (file.size() >= header_bytes && outline.id_bytes != 4 && outline.id_bytes != 8) {

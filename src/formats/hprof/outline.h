@@ -24,6 +24,7 @@ struct Outline {
   HashMap<uint32_t, uint64_t> class_names_by_serial;
   HashMap<uint64_t, HprofFrame> frames;
   HashMap<uint32_t, std::vector<uint64_t>> traces;
+  bool is_android = false;
   std::string problem;  // why the records end early
 
   [[nodiscard]] std::string_view name(uint64_t id) const {
