@@ -7,12 +7,33 @@ namespace culprit {
 DepthFirstWalk::DepthFirstWalk(const HeapGraph& graph)
     : graph_(graph),
       roots_left_(graph.references(graph.root())),
+      edge_marks_(*graph.workspace, graph.root() / run_objects + 2),
       is_found_(*graph.workspace, graph.links.size()),
       path_(*graph.workspace, graph.links.size()) {
   is_found_.set(no_object);
   for (const ObjectId object : roots_left_) is_found_.set(object);
   for (const TypeLayout& layout : graph.layouts)
     class_edges_.push_back(is_found_[layout.class_object] ? no_object : layout.class_object);
+  for (size_t run = 1; run < edge_marks_.size(); ++run) {
+    size_t object = std::min<size_t>(run * run_objects, graph.root());
+    // The root ends this, and a long run of primitive arrays keeps the mark before.
+    while (graph.layout_of(static_cast<ObjectId>(object)).shape == Shape::primitive_array &&
+           ++object % run_objects != 0) {
+    }
+    const bool has_edges = graph.layout_of(static_cast<ObjectId>(object)).shape != Shape::primitive_array;
+    edge_marks_[run] = has_edges ? graph.links[object] : edge_marks_[run - 1];
+  }
+}
+
+// The walk waits for an object's link, and then again for its edges. A guess lets the two waits overlap.
+[[gnu::always_inline]] inline void DepthFirstWalk::fetch_edges_early(ObjectId object) const {
+  const uint32_t start = edge_marks_[object / run_objects];
+  const uint32_t span = std::min(edge_marks_[object / run_objects + 1] - start, 64 * run_objects);
+  const ObjectId* guess = graph_.edges.data() + start + span * (object % run_objects) / run_objects;
+  constexpr std::ptrdiff_t line = 64 / sizeof(ObjectId);
+  __builtin_prefetch(guess);
+  __builtin_prefetch(guess + line);
+  __builtin_prefetch(guess - line);
 }
 
 [[gnu::always_inline]] inline void DepthFirstWalk::push(Step step) {
@@ -27,6 +48,7 @@ DepthFirstWalk::DepthFirstWalk(const HeapGraph& graph)
 
 // Writes at most two moves.
 [[gnu::always_inline]] inline Move* DepthFirstWalk::enter(ObjectId object, Move* out) {
+  fetch_edges_early(object);
   is_found_.set(object);
   const ObjectId its_class = class_edges_[graph_.object_types[object]];
   const std::span<const ObjectId> edges = graph_.references(object);

@@ -34,13 +34,17 @@ class DepthFirstWalk {
     uint32_t end;
   };
 
+  static constexpr uint32_t run_objects = 16;
+
   Move* enter(ObjectId object, Move* out);
   Move* go_on(Move* out, const Move* limit);
   void push(Step step);
+  void fetch_edges_early(ObjectId object) const;
 
   const HeapGraph& graph_;
   std::span<const ObjectId> roots_left_;
   std::vector<ObjectId> class_edges_;  // by type; none to a GC root, which spares most objects theirs
+  LargeArray<uint32_t> edge_marks_;    // for each run of objects, about where their edges start
   Bits is_found_;
   LargeArray<Step> path_;
   uint32_t depth_ = 0;

@@ -151,7 +151,7 @@ class DominatorSearch {
 
   [[gnu::noinline]] void keep_anchor(const Target& target) {
     if (earlier_count_ == earlier_anchors_.size()) {
-      LargeArray<AnchoredEdge> larger(*graph_.workspace, 2 * earlier_count_ + joins_.size());
+      LargeArray<AnchoredEdge> larger(*graph_.workspace, 2 * earlier_count_ + graph_.edges.size() / 4 + 1);
       std::ranges::copy(earlier_anchors_.all(), larger.data());
       earlier_anchors_ = std::move(larger);
     }

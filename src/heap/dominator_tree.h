@@ -9,6 +9,8 @@ namespace culprit {
 struct TypeCensus {
   uint64_t instances = 0;
   uint64_t bytes = 0;
+
+  void add(TypeCensus more) { *this = {instances + more.instances, bytes + more.bytes}; }
 };
 
 // Which object alone keeps which alive, and how much.
@@ -29,8 +31,9 @@ class DominatorTree {
 
   // Every child of the root is among these.
   [[nodiscard]] std::span<const DominatedJoin> joins_below(ObjectId object) const {
-    const std::span<const DominatedJoin> all = dominated_joins_.all();
     if (!parents_of_joins_[object]) return {};
+    const std::span<const DominatedJoin> all(dominated_joins_.data() + run_starts_[object / run_objects],
+                                             dominated_joins_.data() + run_starts_[object / run_objects + 1]);
     const auto range = std::equal_range(
         all.begin(), all.end(), DominatedJoin{object},
         [](const DominatedJoin& left, const DominatedJoin& right) { return left.dominator < right.dominator; });
@@ -49,16 +52,22 @@ class DominatorTree {
   void persist(Archive& archive) {
     joins_.persist(archive);
     parents_of_joins_.persist(archive);
-    archive(words_, high_words_, dominated_joins_, census_, reachable_objects_);
+    archive(words_, high_words_, dominated_joins_, run_starts_, census_, reachable_objects_);
   }
 
  private:
   static constexpr uint64_t word_bytes = 8;
+  static constexpr uint32_t run_objects = 256;
+
+  void add_up_sizes(const HeapGraph& graph, const Dominators& found, size_t jobs);
+  std::vector<TypeCensus> add_up_part(const HeapGraph& graph, const Dominators& found, uint32_t start, uint32_t end,
+                                      Bits& is_put_off);
 
   Joins joins_;
   LargeArray<uint32_t> words_;
   HashMap<ObjectId, uint32_t> high_words_;     // of the few that retain over 32 GiB
   LargeArray<DominatedJoin> dominated_joins_;  // by dominator
+  LargeArray<uint32_t> run_starts_;            // where in those each run of dominators starts
   Bits parents_of_joins_;
   LargeArray<TypeCensus> census_;
   uint64_t reachable_objects_ = 0;

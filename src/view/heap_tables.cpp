@@ -58,8 +58,7 @@ void fill_histogram(Table& table, const HeapInput& input) {
   std::vector<uint32_t> groups;
   for (TypeId type = 0; type < graph.types.size(); ++type) {
     auto& [census, group] = by_name[graph.types[type].name];
-    census = {census.instances + input.dump.tree.census()[type].instances,
-              census.bytes + input.dump.tree.census()[type].bytes};
+    census.add(input.dump.tree.census()[type]);
     groups.push_back(group = group == 0 ? type : group);
   }
   const bool has_totals = input.query.has_class_totals;
