@@ -1,5 +1,6 @@
 #include <random>
 
+#include "heap/radix_sort.h"
 #include "heap/root_paths.h"
 #include "testing/fake_heap.h"
 
@@ -71,6 +72,36 @@ TEST(RootPaths, LeadThroughWeakReferencesOnlyWhenAsked) {
   EXPECT_THAT(RootPaths(graph, RootPaths::Through::strong_references).path_to(graph.addresses->find(cached)),
               IsEmpty());
   EXPECT_THAT(RootPaths(graph, RootPaths::Through::all_references).path_to(graph.addresses->find(cached)), SizeIs(3));
+}
+
+TEST(DominatorTree, IsTheSameOnSeveralThreadsAndBlocksOfMoves) {
+  // Each rung is reached by two ways from the one before, and so retains all that follow.
+  constexpr uint64_t rungs = 150'000;
+  FakeHeap heap;
+  heap.define("Rung", {"left", "right"});
+  FakeHeap::Address top = 0;
+  for (uint64_t count = 0; count < rungs; ++count) top = heap.make("Rung", {heap.make("Rung", {top}), top});
+  heap.set_static("Ladder", "TOP", top);
+  const Examined examined = examine_heap(heap.file());
+  const HeapGraph& graph = heap_in(examined).graph;
+  for (const size_t jobs : {1, 4}) {
+    const DominatorTree tree(graph, jobs);
+    ObjectId rung = graph.addresses->find(top);
+    for (uint64_t left = rungs; left > 0; --left, rung = graph.references(rung)[1])
+      ASSERT_EQ(tree.retained_bytes(rung), left * 2 * graph.shallow_bytes(rung)) << jobs;
+  }
+}
+
+TEST(RadixSort, SortsAsComparingDoes) {
+  for (const unsigned bits : {0U, 3U, 9U, 33U, 63U}) {
+    std::mt19937_64 chance(bits);
+    std::vector<uint64_t> keys(30'000);
+    for (uint64_t& key : keys) key = (chance() & ((uint64_t{1} << bits) - 1)) >> (chance() % 4 * 8);
+    std::vector<uint64_t> expected = keys;
+    std::ranges::sort(expected);
+    radix_sort(std::span(keys), std::identity());
+    EXPECT_EQ(keys, expected) << bits;
+  }
 }
 
 }  // namespace culprit

@@ -9,6 +9,7 @@ RootPaths::RootPaths(const HeapGraph& graph, Through through, HashSet<ObjectId> 
       barred_(std::move(barred)),
       weak_slots_(graph.types.size(), UINT32_MAX),
       is_reached_(*graph.workspace, graph.links.size()),
+      is_expected_(*graph.workspace, graph.links.size()),
       queue_(*graph.workspace, graph.links.size()) {
   for (TypeId type = 0; through == Through::strong_references && type < graph.types.size(); ++type) {
     constexpr std::string_view reference_class = "java.lang.ref.Reference";
@@ -22,6 +23,7 @@ RootPaths::RootPaths(const HeapGraph& graph, Through through, HashSet<ObjectId> 
 void RootPaths::add(ObjectId object, uint32_t from) {
   if (object == no_object || is_reached_[object]) return;
   is_reached_.set(object);
+  if (is_expected_[object]) expected_places_[object] = queued_;
   queue_[queued_++] = {object, from};
 }
 
@@ -70,7 +72,8 @@ bool RootPaths::reaches(ObjectId object) {
 
 std::vector<ObjectId> RootPaths::path_to(ObjectId object) {
   if (!reaches(object)) return {};
-  uint32_t place = queued_ - 1;
+  const uint32_t* known = find_in(expected_places_, object);
+  uint32_t place = known != nullptr ? *known : queued_ - 1;
   while (queue_[place].object != object) --place;
   std::vector<ObjectId> path;
   for (; place != 0; place = queue_[place].from) path.push_back(queue_[place].object);

@@ -14,6 +14,10 @@ class RootPaths {
   // No path leads through the objects in `barred`.
   RootPaths(const HeapGraph& graph, Through through, HashSet<ObjectId> barred = {});
 
+  // Says before the search that the path to this object will be asked for. Any other takes a look at all that is
+  // reached.
+  void expect(ObjectId object) { is_expected_.set(object); }
+
   bool reaches(ObjectId object);
   // From a GC root to the object; empty if there is none.
   std::vector<ObjectId> path_to(ObjectId object);
@@ -36,6 +40,8 @@ class RootPaths {
   HashSet<ObjectId> barred_;
   std::vector<uint32_t> weak_slots_;  // by type
   Bits is_reached_;
+  Bits is_expected_;
+  HashMap<ObjectId, uint32_t> expected_places_;
   LargeArray<Visit> queue_;  // most searches end early, and touch little of it
   uint32_t queued_ = 0;
   uint32_t expanded_ = 0;

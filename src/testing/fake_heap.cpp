@@ -1,5 +1,7 @@
 #include "testing/fake_heap.h"
 
+#include "base/wording.h"
+
 namespace culprit {
 namespace {
 
@@ -19,7 +21,7 @@ FakeHeap::FakeHeap() {
   define("java/lang/Object", {}, "");
   for (const char* name : {"java/lang/Class", "[B", "[Ljava/lang/Object;", "java/lang/ClassLoader"}) define(name);
   define("java/lang/String", {"value"});
-  define("java/lang/Thread", {"name", "target", "parkBlocker", "eetop"});
+  define("java/lang/Thread", {"name", "target", "parkBlocker", "eetop", "threadLocals", "contextClassLoader"});
   define("java/lang/ref/Reference", {"referent", "next"});
   define("java/util/ArrayList", {"elementData"});
 }
@@ -29,6 +31,11 @@ FakeHeap::Address FakeHeap::place(size_t size) { return std::exchange(next_, nex
 uint64_t FakeHeap::name_id(const std::string& name) {
   top_records_ += top_record(1, big_endian(++serial_) + name);
   return serial_;
+}
+
+uint64_t FakeHeap::field_id(const std::string& declaration) {
+  return declaration.starts_with("int ") ? *int_fields_.insert(name_id(declaration.substr(4))).first
+                                         : name_id(declaration);
 }
 
 uint64_t FakeHeap::load(const std::string& name, Address address) {
@@ -42,8 +49,9 @@ FakeHeap::Address FakeHeap::define(const std::string& name, const std::vector<st
   const Address address = place(96);
   load(name, address);
   Class type{super.empty() ? 0 : by_name_.at(super), loader};
-  for (const std::string& field : fields) type.fields.push_back(name_id(field));
-  type.all_fields = fields.size() + (super.empty() ? 0 : classes_.at(type.super).all_fields);
+  for (const std::string& field : fields)
+    type.is_int.push_back(int_fields_.contains(type.fields.emplace_back(field_id(field))));
+  if (!super.empty()) std::ranges::copy(classes_.at(type.super).is_int, std::back_inserter(type.is_int));
   classes_[by_name_[name] = address] = type;
   if (loader == 0) add_root(address);
   return address;
@@ -51,11 +59,11 @@ FakeHeap::Address FakeHeap::define(const std::string& name, const std::vector<st
 
 void FakeHeap::set_static(const std::string& class_name, const std::string& field, Address value) {
   if (!by_name_.contains(class_name)) define(class_name);
-  classes_.at(by_name_.at(class_name)).statics[name_id(field)] = value;
+  classes_.at(by_name_.at(class_name)).statics[field_id(field)] = value;
 }
 
 FakeHeap::Address FakeHeap::make(const std::string& class_name, std::vector<Address> values) {
-  values.resize(classes_.at(by_name_.at(class_name)).all_fields);
+  values.resize(classes_.at(by_name_.at(class_name)).is_int.size());
   return objects_.emplace(place(12 + 4 * values.size()), Object{by_name_.at(class_name), values}).first->first;
 }
 
@@ -89,14 +97,27 @@ FakeHeap::Address FakeHeap::thread(const std::string& name, Address task, const 
 
 void FakeHeap::add_root(Address object) { root_records_ += '\xFF' + big_endian(object); }
 
+void FakeHeap::add_native_root(Address object) { root_records_ += '\x01' + big_endian(object) + big_endian(0); }
+
+std::string FakeHeap::instance_fields(const Object& object) const {
+  std::string bytes;
+  for (size_t field = 0; field < object.values.size(); ++field)
+    bytes += big_endian(object.values[field], classes_.at(object.type).is_int[field] ? 4 : 8);
+  return bytes;
+}
+
 std::string FakeHeap::file(uint64_t seconds) const {
+  const auto declared = [&](uint64_t name) {
+    return big_endian(name) + (int_fields_.contains(name) ? '\x0A' : '\x02');
+  };
   std::string classes;
   for (const auto& [address, type] : classes_) {
     classes += '\x20' + big_endian(address) + big_endian(0, 4) + big_endian(type.super) + big_endian(type.loader) +
                std::string(4 * 8 + 4 + 2, '\0') + big_endian(type.statics.size(), 2);
-    for (const auto& [name, value] : type.statics) classes += big_endian(name) + '\x02' + big_endian(value);
+    for (const auto& [name, value] : type.statics)
+      classes += declared(name) + big_endian(value, int_fields_.contains(name) ? 4 : 8);
     classes += big_endian(type.fields.size(), 2);
-    for (const uint64_t name : type.fields) classes += big_endian(name) + '\x02';
+    for (const uint64_t name : type.fields) classes += declared(name);
   }
   std::string objects;
   for (const auto& [address, object] : objects_) {
@@ -105,13 +126,36 @@ std::string FakeHeap::file(uint64_t seconds) const {
       objects += '\x23' + head + big_endian(object.contents.size(), 4) + '\x08' + object.contents;
     } else if (object.type == by_name_.at("[Ljava/lang/Object;")) {
       objects += '\x22' + head + big_endian(object.values.size(), 4) + big_endian(object.type);
+      for (const Address value : object.values) objects += big_endian(value);
     } else {
-      objects += '\x21' + head + big_endian(object.type) + big_endian(8 * object.values.size(), 4);
+      const std::string fields = instance_fields(object);
+      objects += '\x21' + head + big_endian(object.type) + big_endian(fields.size(), 4);
+      objects += fields;
     }
-    for (const Address value : object.values) objects += big_endian(value);
   }
   return std::string("JAVA PROFILE 1.0.2\0", 19) + big_endian(8, 4) + big_endian(1000 * seconds) + top_records_ +
          top_record(0x1C, classes) + top_record(0x1C, objects) + top_record(0x1C, root_records_) + top_record(0x2C, "");
+}
+
+std::vector<std::string> heap_rows(const std::string& file, const std::string& table,
+                                   const std::vector<std::string>& keys, const std::string& object) {
+  const Examined examined = examine_heap(file);
+  const Report report =
+      investigate(examined.incident, {.details = {.heap = HeapQuery{.object = object, .choice = {{table}}}}});
+  const Table& made = report.processes.at(0).tables.at(0);
+  std::vector<std::string> rows;
+  for (const std::vector<Cell>& row : made.rows) {
+    std::vector<std::string> cells;
+    for (const std::string& key : keys) {
+      const auto column =
+          static_cast<size_t>(std::ranges::find(made.columns, key, &Column::key) - made.columns.begin());
+      const auto* lines = std::get_if<std::vector<std::string>>(&row.at(column));
+      cells.push_back(lines != nullptr ? joined(*lines, "\n")
+                                       : format_cell(row.at(column), made.columns.at(column).unit));
+    }
+    rows.push_back(joined(cells, "|"));
+  }
+  return rows;
 }
 
 FakeHeap shop_heap(int baskets) {

@@ -137,4 +137,55 @@ TEST(HeapFacts, CountsWaste) {
   EXPECT_THAT(rows, ElementsAre("sparse collections 1 396", "duplicate strings 2 80", "empty collections 1 24"));
 }
 
+TEST(HeapFacts, CountsTheActionsInACleanersQueue) {
+  const auto examine = [](int queued) {
+    FakeHeap heap;
+    heap.define("jdk/internal/ref/CleanerImpl", {"queue", "list"});
+    heap.define("jdk/internal/ref/CleanerImpl$PhantomCleanableRef", {"action", "next"}, "java/lang/ref/Reference");
+    heap.define("java/lang/ref/ReferenceQueue", {"head"});
+    heap.define("com/shop/Release");
+    FakeHeap::Address registered = 0;
+    FakeHeap::Address head = 0;
+    for (int count = 0; count < 25'000; ++count) {
+      registered = heap.make("jdk/internal/ref/CleanerImpl$PhantomCleanableRef",
+                             {heap.make("com/shop/Release"), registered, 0, count < queued ? head : 0});
+      if (count < queued) head = registered;
+    }
+    heap.add_root(
+        heap.make("jdk/internal/ref/CleanerImpl", {heap.make("java/lang/ref/ReferenceQueue", {head}), registered}));
+    return examine_heap(heap.file());
+  };
+  EXPECT_EQ(examine(21'000).first().title, "21,000 `Release` actions wait for the one cleaner thread");
+  EXPECT_THAT(examine(10).alarms(), IsEmpty());
+}
+
+TEST(HeapFacts, NamesEachPinOfStoppedLoadersByWhatCanBeCleared) {
+  FakeHeap heap;
+  const auto stopped = heap.make("java/lang/Object");
+  heap.set_static("org/apache/catalina/LifecycleState", "STOPPED", stopped);
+  heap.define("WebLoader", {"state", "classes"}, "java/lang/ClassLoader");
+  const auto deploy = [&] {
+    const auto loader = heap.make("WebLoader", {stopped});
+    heap.set(loader, 1, heap.define("com/shop/Context", {}, "java/lang/Object", loader));
+    return loader;
+  };
+  constexpr size_t context_loader_field = 5;
+  for (const char* name : {"Timer-1", "Timer-2"}) heap.set(heap.thread(name, 0), context_loader_field, deploy());
+  const auto hook = heap.make("java/lang/Thread");
+  heap.set(hook, context_loader_field, deploy());
+  heap.set_static("java/lang/ApplicationShutdownHooks", "hooks", heap.list({hook}));
+  deploy();
+  heap.define("java/lang/ThreadLocal");
+  heap.define("java/lang/ThreadLocal$ThreadLocalMap$Entry", {"value"}, "java/lang/ref/Reference");
+  const auto key = heap.make("java/lang/ThreadLocal");
+  heap.set_static("com/shop/Context", "CURRENT", key);
+  heap.set(heap.thread("exec", 0), 4,
+           heap.make("java/lang/ThreadLocal$ThreadLocalMap$Entry", {heap.make("com/shop/Context"), key}));
+  const Examined examined = examine_heap(heap.file());
+  EXPECT_EQ(examined.first().title,
+            "4 stopped `WebLoader` loaders cannot be unloaded, pinned by thread `Timer-1` and 2 other references");
+  EXPECT_EQ(examined.blamed(),
+            "WebLoader\nTimer-1\njava.lang.ApplicationShutdownHooks.hooks\ncom.shop.Context.CURRENT\n");
+}
+
 }  // namespace culprit

@@ -25,8 +25,8 @@ Link holder_on(const std::vector<Link>& path, const Pile::Landmark& landmark) {
 // Finds whom a pile belongs to.
 class PileNamer {
  public:
-  explicit PileNamer(const HeapDump& dump)
-      : dump_(dump), strong_paths_(dump.graph, RootPaths::Through::strong_references) {}
+  PileNamer(const HeapDump& dump, std::span<const Pile> piles)
+      : dump_(dump), piles_(piles), strong_paths_(paths_to_landmarks(RootPaths::Through::strong_references)) {}
 
   Hoard name(const Pile& pile) {
     Groups<std::string, std::vector<Hoard>> votes;
@@ -56,6 +56,14 @@ class PileNamer {
   }
 
  private:
+  [[nodiscard]] RootPaths paths_to_landmarks(RootPaths::Through through) const {
+    RootPaths paths(dump_.graph, through);
+    for (const Pile& pile : piles_) {
+      for (const Pile::Landmark& landmark : pile.landmarks) paths.expect(landmark.back());
+    }
+    return paths;
+  }
+
   // A bare root has no name to look for in the source.
   [[nodiscard]] Link in_place_of_root(const Pile& pile) const {
     const ObjectId top = pile.landmarks.front().back();
@@ -67,7 +75,7 @@ class PileNamer {
 
   Hoard name_by(const Pile::Landmark& landmark) {
     Hoard hoard{.is_weak = !strong_paths_.reaches(landmark.back())};
-    if (hoard.is_weak && !all_paths_) all_paths_.emplace(dump_.graph, RootPaths::Through::all_references);
+    if (hoard.is_weak && !all_paths_) all_paths_.emplace(paths_to_landmarks(RootPaths::Through::all_references));
     const std::vector<Link> links =
         links_of(dump_, (hoard.is_weak && all_paths_ ? *all_paths_ : strong_paths_).path_to(landmark.back()));
     hoard.path = essential_links(dump_, links);
@@ -95,6 +103,7 @@ class PileNamer {
   }
 
   const HeapDump& dump_;
+  std::span<const Pile> piles_;
   RootPaths strong_paths_;
   std::optional<RootPaths> all_paths_;
 };
@@ -171,7 +180,7 @@ std::vector<Hoard> hoards_in(const HeapDump& dump, size_t jobs) {
       elements[task - 1] = main_elements(dump.graph, containers.count_elements(pile.members, pile.node_types));
       return;
     }
-    PileNamer namer(dump);
+    PileNamer namer(dump, piles);
     for (const Pile& pile : piles) sample_classes(dump, pile.members, named.emplace_back(namer.name(pile)));
   });
   Groups<std::string, Hoard> by_holder;

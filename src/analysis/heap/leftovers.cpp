@@ -115,8 +115,9 @@ std::vector<PinnedLoaders> pinned_loaders_in(const HeapDump& dump) {
   if (loaders.empty()) return {};
   RootPaths paths(graph, RootPaths::Through::strong_references);
   Groups<std::string, PinnedLoaders> by_pin;
-  // Finding a path takes time in proportion to the search so far, so many loaders share the pin of a few.
-  constexpr size_t most_paths = 200;
+  for (const ObjectId loader : loaders) paths.expect(loader);
+  // Naming a step takes a search through the array that it leaves, so very many loaders share the pin of a few.
+  constexpr size_t most_paths = 1000;
   const size_t stride = loaders.size() / most_paths + 1;
   std::string pin;
   for (size_t index = 0; index < loaders.size(); ++index) {

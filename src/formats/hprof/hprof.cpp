@@ -12,19 +12,30 @@
 namespace culprit {
 namespace {
 
+constexpr const char* android_problem = "is a heap dump of Android's runtime, which culprit does not read";
+
+// `hprof-conv` rewrites the version and the records, but leaves the fields that `Object` has there.
+bool is_converted_from_android(const HeapGraph& graph) {
+  return std::ranges::any_of(graph.types, [](const HeapType& type) {
+    return type.name.view() == "java.lang.Object" && !type.fields.empty() &&
+           type.fields.front().name.view().starts_with("shadow$");
+  });
+}
+
 class HprofReader {
  public:
   HprofReader(std::shared_ptr<const RandomFile> file, const ReadContext& context, const ReadSettings& settings)
       : file_(std::move(file)), context_(context), settings_(settings), outline_(read_outline(*file_)) {}
 
   void read() {
-    if (outline_.is_android) return add_problem("is a heap dump of Android's runtime, which culprit does not read");
+    if (outline_.is_android) return add_problem(android_problem);
     if (outline_.segments.empty()) return add_problem(outline_.problem.empty() ? "holds no heap" : outline_.problem);
     const std::string path = settings_.index_folder.empty() ? "" : index_path(settings_.index_folder, *file_);
     if (path.empty() || !load_index(path)) {
       analyse();
       if (!path.empty()) save_index(path);
     }
+    if (is_converted_from_android(dump_->graph)) return add_problem(android_problem);
     report_damage();
     if (dump_->graph.root() == 1) return add_problem("holds no object");
     dump_->contents = make_hprof_contents(file_, std::move(survey_.chunks), dump_->graph);

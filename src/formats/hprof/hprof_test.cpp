@@ -75,4 +75,13 @@ TEST(Hprof, ThreadRulesRunOnAHeapDumpAlone) {
   EXPECT_THAT(examine_heap(heap.file()).alarms(), ElementsAre("deadlock"));
 }
 
+TEST(Hprof, RefusesAndroidsDialectByName) {
+  std::string file = shop_heap(1).file();
+  file[17] = '3';
+  EXPECT_THAT(examine_heap(file).entry().problems, ElementsAre(HasSubstr("Android")));
+  FakeHeap converted;
+  converted.define("java/lang/Object", {"shadow$_klass_"}, "");
+  EXPECT_THAT(examine_heap(converted.file()).entry().problems, ElementsAre(HasSubstr("Android")));
+}
+
 }  // namespace culprit

@@ -16,8 +16,6 @@ void read_top_record(TopTag tag, std::string_view body, const FileWindow& window
   if (tag == TopTag::name && body.size() >= id && outline.names.size() < UINT32_MAX / 2) {
     outline.name_places[window.id(at)] = {outline.names.size(), body.size() - id};
     outline.names += body.substr(id);
-    // A field of `Object` there, which gives a dump away after `hprof-conv` has rewritten its version.
-    outline.is_android |= body.substr(id) == "shadow$_klass_" && id == 4;
   } else if (tag == TopTag::load_class && body.size() >= 8 + 2 * id) {
     outline.class_names[window.id(at + 4)] = outline.class_names_by_serial[big_u32(at)] = window.id(at + 8 + id);
   } else if (tag == TopTag::frame && body.size() >= 4 * id + 8) {
