@@ -72,7 +72,8 @@ uint32_t instance_bytes(const HeapGraph& graph, TypeId type, const ObjectFormat&
 }
 
 ObjectFormat best_format(const HeapGraph& graph, const Gaps& gaps) {
-  const uint32_t alignment = gaps.address_bits % 16 == 0 ? 16 : 8;
+  // The range of `-XX:ObjectAlignmentInBytes`.
+  const uint32_t alignment = 1U << std::clamp(std::countr_zero(gaps.address_bits), 3, 8);
   if (graph.id_bytes == 4) return {8, 4, 12, 8, false};
   ObjectFormat best;
   size_t most_matches = 0;

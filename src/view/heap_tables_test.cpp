@@ -98,4 +98,17 @@ TEST(HeapTables, GroupsVirtualThreadsThatHaveNoStack) {
               ElementsAre("2|PARKED|com.shop.Request", "1|RUNNING|com.shop.Request"));
 }
 
+TEST(HeapTables, LeavesOutThePoliciesOfALibrarysCache) {
+  FakeHeap heap;
+  heap.define("com/shop/Weigher");
+  heap.define("com/google/common/cache/LocalCache", {"weigher", "segments"});
+  heap.define("com/google/common/cache/LocalCache$StrongEntry", {"key", "valueReference"});
+  heap.define("com/google/common/cache/LocalCache$StrongValueReference", {"referent"});
+  const auto value = heap.make("com/google/common/cache/LocalCache$StrongValueReference", {heap.string("1")});
+  const auto entry = heap.make("com/google/common/cache/LocalCache$StrongEntry", {heap.string("a"), value});
+  EXPECT_THAT(pairs_in(heap, heap.make("com/google/common/cache/LocalCache",
+                                       {heap.make("com/shop/Weigher"), heap.array({entry})})),
+              ElementsAre(R"("a"|"1")"));
+}
+
 }  // namespace culprit

@@ -20,10 +20,27 @@ namespace {
   }
 }
 
+// Cancelled tasks or cleared references hold next to nothing, and are themselves what piles up.
+std::vector<ElementCount> with_bare_nodes(const HeapGraph& graph, std::vector<ElementCount> counts,
+                                          std::span<const uint64_t> nodes) {
+  uint64_t element_bytes = 0;
+  for (const ElementCount& count : counts) element_bytes += count.bytes;
+  for (TypeId type = 0; type < nodes.size(); ++type) {
+    const uint64_t bytes = graph.layouts[type].shape == Shape::instance ? nodes[type] * graph.layouts[type].bytes : 0;
+    if (nodes[type] > 1 && bytes > 10 * element_bytes) counts[type] = {type, nodes[type], bytes};
+  }
+  return counts;
+}
+
 }  // namespace
 
-std::vector<ElementCount> largest_first(std::vector<ElementCount> counts) {
-  std::erase_if(counts, [](const ElementCount& elements) { return elements.count == 0; });
+std::vector<ElementCount> largest_first(const HeapGraph& graph, const std::vector<ElementCount>& by_type) {
+  Groups<Symbol, ElementCount> by_name;
+  for (const ElementCount& elements : by_type) {
+    if (elements.count > 0) by_name[graph.types[elements.type].name].add(elements);
+  }
+  std::vector<ElementCount> counts;
+  for (const auto& entry : by_name) counts.push_back(entry.second);
   std::ranges::stable_sort(counts, std::greater(), &ElementCount::bytes);
   return counts;
 }
@@ -42,10 +59,13 @@ std::vector<ElementCount> Containers::count_elements(std::vector<ObjectId> objec
       holds_elements[type] = 1;
   }
   std::vector<ElementCount> counts(graph.types.size());
+  std::vector<uint64_t> nodes(graph.types.size());
   const auto count = [&](ObjectId object) {
     const TypeId type = graph.object_types[object];
-    if (holds_elements[type] != 0)
+    if (holds_elements[type] != 0) {
+      ++nodes[type];
       return dump_.tree.for_each_child(graph, object, [&](ObjectId child) { objects.push_back(child); });
+    }
     uint64_t bytes = dump_.tree.retained_bytes(object);
     // Elements may be linked to each other.
     dump_.tree.for_each_child(graph, object, [&](ObjectId child) {
@@ -53,7 +73,7 @@ std::vector<ElementCount> Containers::count_elements(std::vector<ObjectId> objec
       objects.push_back(child);
       bytes -= dump_.tree.retained_bytes(child);
     });
-    counts[type].add(type, bytes);
+    counts[type].add({type, 1, bytes});
   };
   std::array<ObjectId, 64> batch{};
   while (!objects.empty()) {
@@ -62,7 +82,7 @@ std::vector<ElementCount> Containers::count_elements(std::vector<ObjectId> objec
     if (size > 2) fetch_with_children(graph, std::span(batch).first(size));
     for (const ObjectId object : std::span(batch).first(size)) count(object);
   }
-  return largest_first(std::move(counts));
+  return largest_first(graph, with_bare_nodes(graph, std::move(counts), nodes));
 }
 
 }  // namespace culprit

@@ -10,11 +10,11 @@ struct ElementCount {
   uint64_t count = 0;
   uint64_t bytes = 0;  // retained
 
-  void add(TypeId its_type, uint64_t its_bytes) { *this = {its_type, count + 1, bytes + its_bytes}; }
+  void add(const ElementCount& more) { *this = {more.type, count + more.count, bytes + more.bytes}; }
 };
 
-// Drops the classes without an instance, and puts the largest first.
-std::vector<ElementCount> largest_first(std::vector<ElementCount> counts);
+// Adds up the classes of one name from several loaders, drops those without an instance, and puts the largest first.
+std::vector<ElementCount> largest_first(const HeapGraph& graph, const std::vector<ElementCount>& by_type);
 
 // Tells containers, as `is_container` does, for all types at once.
 class Containers {
@@ -24,7 +24,7 @@ class Containers {
   [[nodiscard]] bool has(ObjectId object) const { return is_container_[dump_.graph.object_types[object]] != 0; }
 
   // The first objects in the dominator tree, from these down, that are neither containers nor of the `node_types`; the
-  // largest class first.
+  // largest class first. If there are next to none, it counts the containers.
   [[nodiscard]] std::vector<ElementCount> count_elements(std::vector<ObjectId> objects,
                                                          std::span<const TypeId> node_types) const;
 

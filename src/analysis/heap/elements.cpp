@@ -51,14 +51,17 @@ class ElementWalk {
   }
   void add_entry(ObjectId key, ObjectId value) {
     if (is_set_) return add_value(key);
-    // The head of a skip list has no key, and a bare `Object` or nothing for a value.
-    if (key != no_object || (value != no_object && class_of(value) != "java.lang.Object"))
-      steps_.push_back({{value, key}});
+    // The head of a linked structure has nothing, or a bare `Object`, for its key and value.
+    const auto is_filler = [&](ObjectId object) {
+      return object == no_object || class_of(object) == "java.lang.Object";
+    };
+    if (!is_filler(value) || (is_library_ ? !is_filler(key) : key != no_object)) steps_.push_back({{value, key}});
   }
 
   void open(ObjectId part) {
     if (graph_.layout_of(part).shape == Shape::object_array) return open_array(part);
     is_set_ |= is_a(part, "java.util.AbstractSet") || contains_any(class_of(part), {"KeySet", "SetFromMap"});
+    is_map_ |= contains_any(class_of(part), {"Map", "Cache"});
     is_linked_ |= is_a(part, "java.util.LinkedHashMap");
     is_library_ |=
         !is_jdk_class(class_of(part)) && !is_a(part, "java.util.AbstractMap") && !is_a(part, "java.util.ArrayList");
@@ -101,8 +104,12 @@ class ElementWalk {
   [[nodiscard]] bool is_aside(const PlacedField& placed, ObjectId target) const {
     const std::string_view name = placed.field->name.view();
     const std::string_view declarer = placed.declarer->name.view();
-    return is_one_of(name, {"parent", "prev", "previous", "before", "tail", "last", "comparator", "defaults", "keySet",
-                            "entrySet", "descendingMap", "navigableKeySet", "counterCells", "itrs"}) ||
+    return is_one_of(
+               name,
+               {"parent",       "prev",           "previous",    "before",       "tail",          "last",
+                "comparator",   "defaults",       "keySet",      "entrySet",     "descendingMap", "navigableKeySet",
+                "counterCells", "readBuffer",     "writeBuffer", "recencyQueue", "accessQueue",   "writeQueue",
+                "nextAccess",   "previousAccess", "itrs"}) ||
            (name == "values" && is_jdk_class(declarer)) ||
            (declarer == "java.lang.ref.Reference" && name != "referent") ||
            (declarer.ends_with("SkipListMap$Index") && name != "node") ||
@@ -123,10 +130,12 @@ class ElementWalk {
         key = target;
       } else if (is_one_of(name, {"value", "val", "v", "v0"})) {
         value = target;
+      } else if (name == "valueReference") {
+        value = graph_.follow(target, "referent");
       } else if (name == "left") {
         add_part(target);
       } else if (!is_one_of(name, {"item", "element", "e0", "e1"}) &&
-                 (containers_.has(target) || is_jdk_class(placed.declarer->name.view()) || !is_library_)) {
+                 (containers_.has(target) || is_jdk_class(placed.declarer->name.view()) || !is_library_ || is_map_)) {
         onward.push_back(target);
       } else if (class_of(target) != "java.lang.Object") {
         add_value(target);
@@ -134,7 +143,7 @@ class ElementWalk {
     }
     if (key && value) {
       add_entry(*key, *value);
-    } else if (!is_set_) {
+    } else if (!is_set_ && !is_map_) {
       add_value(key.value_or(value.value_or(no_object)));
     }
     for (const ObjectId target : onward) add_part(target);
@@ -146,6 +155,7 @@ class ElementWalk {
   ObjectId collection_;
   std::vector<Step> steps_;
   bool is_set_ = false;
+  bool is_map_ = false;  // has its contents in entries, and policies and such in other fields
   bool is_linked_ = false;
   bool is_library_ = false;  // its fields may have any name
 };

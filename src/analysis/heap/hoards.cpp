@@ -22,6 +22,19 @@ Link holder_on(const std::vector<Link>& path, const Pile::Landmark& landmark) {
   return *holder;
 }
 
+bool evicts(const HeapDump& dump, ObjectId object) {
+  const std::string_view name = dump.graph.type_of(object).name.view();
+  const TypeId type = dump.graph.object_types[object];
+  if (dump.graph.extends(type, "com.google.common.cache.LocalCache")) {
+    const ObjectContents limits = dump.read({object});
+    return limits.integer(object, "maxWeight") >= 0 || limits.integer(object, "expireAfterAccessNanos") > 0 ||
+           limits.integer(object, "expireAfterWriteNanos") > 0;
+  }
+  // The only reason to extend `LinkedHashMap` is `removeEldestEntry`.
+  return (!is_jdk_class(name) && dump.graph.extends(type, "java.util.LinkedHashMap")) ||
+         dump.graph.extends(type, "com.github.benmanes.caffeine.cache.BoundedLocalCache") || name.ends_with(".LRUMap");
+}
+
 // Finds whom a pile belongs to.
 class PileNamer {
  public:
@@ -81,6 +94,9 @@ class PileNamer {
     hoard.path = essential_links(dump_, links);
     hoard.holder = holder_on(hoard.path, landmark);
     hoard.is_weak |= hoard.holder.owner.view().starts_with("java.lang.ref.");
+    // A cache before the holder bounds the number of holders, and not what each of them holds.
+    hoard.is_cache = std::any_of(std::ranges::find(links, hoard.holder.object, &Link::object), links.end(),
+                                 [&](const Link& link) { return evicts(dump_, link.object); });
     const Link& start = hoard.path.front();
     // A thread or its `ThreadLocal` may only point at what the whole server shares.
     for (const ObjectId owner : landmark) {
@@ -116,40 +132,41 @@ std::optional<ElementCount> main_elements(const HeapGraph& graph, const std::vec
   return own != counts.end() && 4 * own->bytes >= counts.front().bytes ? *own : counts.front();
 }
 
-void sample_classes(const HeapDump& dump, std::span<const ObjectId> members, Hoard& hoard) {
+// Notes the classes, and whether the collector may clear most of it.
+void sample_members(const HeapDump& dump, std::span<const ObjectId> members, Hoard& hoard) {
+  const HeapGraph& graph = dump.graph;
   constexpr size_t most_objects = 20'000;
-  std::vector<ObjectId> stack(members.begin(),
-                              members.begin() + static_cast<std::ptrdiff_t>(std::min(members.size(), most_objects)));
+  std::vector<std::pair<ObjectId, bool>> stack;
+  for (const ObjectId member : members.first(std::min(members.size(), most_objects))) stack.emplace_back(member, false);
+  uint64_t soft_bytes = 0;
+  uint64_t other_bytes = 0;
   for (size_t seen = 0; seen < most_objects && !stack.empty(); ++seen) {
-    const ObjectId object = stack.back();
+    const ObjectId object = stack.back().first;
+    const bool is_soft = stack.back().second;
     stack.pop_back();
-    hoard.classes.insert(dump.graph.type_of(object).name);
-    dump.tree.for_each_child(dump.graph, object, [&](ObjectId child) { stack.push_back(child); });
+    hoard.classes.insert(graph.type_of(object).name);
+    // A table is as large as all its entries need, and not as the sampled ones do.
+    if (is_soft || graph.layout_of(object).shape != Shape::object_array)
+      (is_soft ? soft_bytes : other_bytes) += graph.shallow_bytes(object);
+    const ObjectId referent = graph.extends(graph.object_types[object], "java.lang.ref.SoftReference")
+                                  ? graph.follow(object, "referent")
+                                  : no_object;
+    dump.tree.for_each_child(graph, object,
+                             [&](ObjectId child) { stack.emplace_back(child, is_soft || child == referent); });
   }
-}
-
-bool evicts(const HeapGraph& graph, ObjectId object) {
-  const std::string_view name = graph.type_of(object).name.view();
-  // The only reason to extend `LinkedHashMap` is `removeEldestEntry`.
-  const bool is_lru = !is_jdk_class(name) && graph.extends(graph.object_types[object], "java.util.LinkedHashMap");
-  return is_lru ||
-         (name.starts_with("com.github.benmanes.caffeine.") &&
-          graph.extends(graph.object_types[object], "com.github.benmanes.caffeine.cache.BoundedLocalCache")) ||
-         name.ends_with(".LRUMap");
+  hoard.is_cache |= soft_bytes > 2 * other_bytes;
 }
 
 // Adds a later, smaller pile of the same holder.
-void merge_into(Hoard& hoard, const Hoard& more) {
+void merge_into(Hoard& hoard, const Hoard& more, const HeapGraph& graph) {
   hoard.bytes += more.bytes;
-  hoard.is_cache |= more.is_cache;
   hoard.classes.insert(more.classes.begin(), more.classes.end());
   const bool is_other_thread = hoard.holder.kind == LinkKind::local && hoard.holder.thread != more.holder.thread;
   if (is_other_thread || hoard.holder.kind == LinkKind::other) hoard.holder.repeats += more.holder.repeats;
   if (hoard.thread != more.thread) hoard.thread = nullptr;
-  if (hoard.elements && more.elements && hoard.elements->type == more.elements->type) {
-    hoard.elements->count += more.elements->count;
-    hoard.elements->bytes += more.elements->bytes;
-  }
+  if (hoard.elements && more.elements &&
+      graph.types[hoard.elements->type].name == graph.types[more.elements->type].name)
+    hoard.elements->add(*more.elements);
   if (!hoard.elements) hoard.elements = more.elements;
 }
 
@@ -181,16 +198,15 @@ std::vector<Hoard> hoards_in(const HeapDump& dump, size_t jobs) {
       return;
     }
     PileNamer namer(dump, piles);
-    for (const Pile& pile : piles) sample_classes(dump, pile.members, named.emplace_back(namer.name(pile)));
+    for (const Pile& pile : piles) sample_members(dump, pile.members, named.emplace_back(namer.name(pile)));
   });
   Groups<std::string, Hoard> by_holder;
   for (size_t index = 0; index < piles.size(); ++index) {
     Hoard& hoard = named[index];
     hoard.bytes = piles[index].bytes;
     hoard.elements = elements[index];
-    hoard.is_cache = std::ranges::any_of(hoard.path, [&](const Link& link) { return evicts(dump.graph, link.object); });
     Hoard& known = by_holder[hoard.holder.full_name()];
-    known.path.empty() ? void(known = std::move(hoard)) : merge_into(known, hoard);
+    known.path.empty() ? void(known = std::move(hoard)) : merge_into(known, hoard, dump.graph);
   }
   std::vector<Hoard> hoards;
   for (auto& entry : by_holder) hoards.push_back(std::move(entry.second));

@@ -145,4 +145,47 @@ TEST(Hoards, WhatOmittedFramesMayHoldIsAnUpperBound) {
   EXPECT_THAT(title(20), HasSubstr("`Web.THREADS` holds"));
 }
 
+TEST(Hoards, KnowsCachesThatEvict) {
+  const auto evicts = [](const auto& make_cache) {
+    FakeHeap heap;
+    heap.set_static("com/shop/Prices", "CACHE", make_cache(heap));
+    return examine_heap(heap.file()).first().title.ends_with("it is a cache that evicts");
+  };
+  for (const int most : {-1, 500}) {
+    EXPECT_EQ(most > 0, evicts([&](FakeHeap& heap) {
+                heap.define("com/google/common/cache/LocalCache", {"segments", "int maxWeight"});
+                heap.define("com/google/common/cache/LocalCache$LocalManualCache", {"localCache"});
+                const auto cache = heap.make("com/google/common/cache/LocalCache",
+                                             {heap.array(kilobytes(heap, 200)), static_cast<uint64_t>(most)});
+                return heap.make("com/google/common/cache/LocalCache$LocalManualCache", {cache});
+              }));
+  }
+  EXPECT_TRUE(evicts([](FakeHeap& heap) {
+    heap.define("java/lang/ref/SoftReference", {}, "java/lang/ref/Reference");
+    Addresses values = kilobytes(heap, 200);
+    for (auto& value : values) value = heap.make("java/lang/ref/SoftReference", {value});
+    return heap.list(values);
+  }));
+}
+
+TEST(Hoards, CountsNodesThatHoldNothing) {
+  FakeHeap heap;
+  heap.define("java/util/concurrent/FutureTask", {"callable"});
+  Addresses cancelled(5000);
+  for (auto& task : cancelled) task = heap.make("java/util/concurrent/FutureTask");
+  heap.set_static("com/shop/Timeouts", "QUEUE", heap.list(cancelled));
+  EXPECT_THAT(examine_heap(heap.file()).first().title, testing::EndsWith("in 5,000 `FutureTask` objects"));
+}
+
+TEST(Hoards, CountsTheCopiesOfAClassTogether) {
+  FakeHeap heap;
+  Addresses scripts(300);
+  for (auto& script : scripts) {
+    heap.define("com/shop/Script", {"code"}, "java/lang/Object", heap.make("java/lang/ClassLoader"));
+    script = heap.make("com/shop/Script", {kilobyte(heap)});
+  }
+  heap.set_static("com/shop/Rules", "ALL", heap.list(scripts));
+  EXPECT_THAT(heap_rows(heap.file(), "holders", {"elements", "element_class"}), ElementsAre("300|com.shop.Script"));
+}
+
 }  // namespace culprit

@@ -66,7 +66,7 @@ void count_queued(const HeapDump& dump, ObjectId queue, std::string_view field, 
     is_seen[record] = true;
     const ObjectId object = graph.follow(record, field);
     const TypeId type = graph.object_types[object != no_object ? object : record];
-    counts[type].add(type, object != no_object ? dump.tree.retained_bytes(object) : graph.shallow_bytes(record));
+    counts[type].add({type, 1, object != no_object ? dump.tree.retained_bytes(object) : graph.shallow_bytes(record)});
     // A subclass has a `next` of its own, for the list of all records.
     record = graph.follow(record, "next", "java.lang.ref.Reference");
   }
@@ -90,14 +90,14 @@ ObjectId employer_of(const HeapGraph& graph, ObjectId thread) {
 std::vector<ElementCount> finalizer_queue_in(const HeapDump& dump) {
   std::vector<ElementCount> counts(dump.graph.types.size());
   count_queued(dump, dump.graph.static_value("java.lang.ref.Finalizer", "queue"), "referent", counts);
-  return largest_first(std::move(counts));
+  return largest_first(dump.graph, counts);
 }
 
 std::vector<ElementCount> cleaner_queues_in(const HeapDump& dump) {
   std::vector<ElementCount> counts(dump.graph.types.size());
   for (const ObjectId cleaner : dump.instances_of("jdk.internal.ref.CleanerImpl"))
     count_queued(dump, dump.graph.follow(cleaner, "queue"), "action", counts);
-  return largest_first(std::move(counts));
+  return largest_first(dump.graph, counts);
 }
 
 std::vector<PinnedLoaders> pinned_loaders_in(const HeapDump& dump) {

@@ -54,7 +54,8 @@ std::vector<std::string> path_steps(const HeapDump& dump, const std::vector<Link
   std::vector<std::string> steps;
   for (const Link& link : links) {
     if (steps.empty() || link.kind != LinkKind::other) steps.push_back(link.name);
-    if (&link == &links.back() || is_container(dump.graph, dump.graph.object_types[link.object]))
+    const bool is_obvious = link.owner.view() == "java.lang.Thread";
+    if (&link == &links.back() || (is_container(dump.graph, dump.graph.object_types[link.object]) && !is_obvious))
       steps.emplace_back(simple_class_name(describe_object(dump.graph, link.object)));
   }
   return steps;
@@ -143,8 +144,9 @@ std::string brief_path_text(const HeapDump& dump, const std::vector<Link>& links
   constexpr size_t longest_path = 88;
   std::vector<std::string> steps = path_steps(dump, links);
   const auto is_too_long = [&] { return joined(steps, " -> ").size() > longest_path; };
-  // The last step is only a class, and says less than the field before it.
-  if (steps.size() > 2 && is_too_long()) steps.pop_back();
+  // The JDK's class at the end says less than the field before it.
+  if (steps.size() > 2 && is_too_long() && is_jdk_class(dump.graph.type_of(links.back().object).name.view()))
+    steps.pop_back();
   while (steps.size() > 3 && is_too_long()) {
     steps.erase(steps.begin() + 1);
     steps[1] = "...";

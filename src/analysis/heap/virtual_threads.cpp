@@ -72,10 +72,10 @@ OmittedFrames omitted_frames_in(const HeapDump& dump) {
     if (dump.tree.is_reachable(object) || type == class_type ||
         graph.types[type].name.view().starts_with("jdk.internal.vm.Filler"))
       continue;
-    counts[type].add(type, graph.shallow_bytes(object));
+    counts[type].add({type, 1, graph.shallow_bytes(object)});
     examples[type] = object;
   }
-  counts = largest_first(std::move(counts));
+  counts = largest_first(dump.graph, counts);
   return {std::min(threads, stacks) - listed, counts, counts.empty() ? no_object : examples[counts.front().type]};
 }
 
