@@ -158,16 +158,16 @@ void sample_members(const HeapDump& dump, std::span<const ObjectId> members, Hoa
 }
 
 // Adds a later, smaller pile of the same holder.
-void merge_into(Hoard& hoard, const Hoard& more, const HeapGraph& graph) {
-  hoard.bytes += more.bytes;
-  hoard.classes.insert(more.classes.begin(), more.classes.end());
-  const bool is_other_thread = hoard.holder.kind == LinkKind::local && hoard.holder.thread != more.holder.thread;
-  if (is_other_thread || hoard.holder.kind == LinkKind::other) hoard.holder.repeats += more.holder.repeats;
-  if (hoard.thread != more.thread) hoard.thread = nullptr;
-  if (hoard.elements && more.elements &&
-      graph.types[hoard.elements->type].name == graph.types[more.elements->type].name)
-    hoard.elements->add(*more.elements);
-  if (!hoard.elements) hoard.elements = more.elements;
+void merge_into(Hoard& known, const Hoard& more, const HeapGraph& graph) {
+  known.bytes += more.bytes;
+  known.classes.insert(more.classes.begin(), more.classes.end());
+  const bool is_other_thread = known.holder.kind == LinkKind::local && known.holder.thread != more.holder.thread;
+  if (is_other_thread || known.holder.kind == LinkKind::other) known.holder.repeats += more.holder.repeats;
+  if (known.thread != more.thread) known.thread = nullptr;
+  if (known.elements && more.elements &&
+      graph.types[known.elements->type].name == graph.types[more.elements->type].name)
+    known.elements->add(*more.elements);
+  if (!known.elements) known.elements = more.elements;
 }
 
 Hoard unseen_hoard(const HeapDump& dump) {
