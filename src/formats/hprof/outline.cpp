@@ -65,6 +65,7 @@ Outline read_outline(const RandomFile& file) {
   constexpr size_t header_bytes = version_bytes + 12;
   FileWindow window(file, 4);
   const char* header = window.at(0, header_bytes);
+  outline.is_android = std::string_view(header, version_bytes - 1).ends_with("1.0.3");
   outline.id_bytes = big_u32(header + version_bytes);
   outline.milliseconds = big_u64(header + version_bytes + 4);
   if (file.size() >= header_bytes && outline.id_bytes != 4 && outline.id_bytes != 8) {
