@@ -37,7 +37,9 @@ std::optional<Timestamp> GcRun::start_time() const {
 std::vector<GcRun> gc_runs_of(const Incident& incident) {
   Groups<std::pair<Symbol, Symbol>, std::vector<const GcLog*>> neighbours;
   for (const FileEvidence& file : incident.files) {
-    for (const GcLog& log : file.gc_logs) neighbours[{log.origin.folder, log.origin.writer}].push_back(&log);
+    for (const GcLog& log : file.gc_logs) {
+      if (!log.is_recorded) neighbours[{log.origin.folder, log.origin.writer}].push_back(&log);
+    }
   }
   std::vector<GcRun> all;
   for (auto& [place, logs] : neighbours) {

@@ -15,7 +15,7 @@ struct GcRun {
   [[nodiscard]] std::optional<Timestamp> start_time() const;
 };
 
-// Earlier runs first.
+// Earlier runs first. The collections of a recording are not among them, but go wherever it does.
 std::vector<GcRun> gc_runs_of(const Incident& incident);
 
 }  // namespace culprit
