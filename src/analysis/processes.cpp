@@ -138,16 +138,13 @@ class ProcessSorter {
     if (start) by_recorded_start_.emplace(*start, index);
     if (std::ranges::count(by_folder_[report.origin.folder], index) == 0)
       by_folder_[report.origin.folder].push_back(index);
+    if (!report.recording->gc_log) return;
+    const GcLog& log = file.gc_logs.at(*report.recording->gc_log);
+    const auto is_later = [&](const GcLog* other) {
+      return other->is_recorded && other->first_seconds > log.first_seconds;
+    };
     std::vector<const GcLog*>& logs = processes_[index].gc_logs;
-    for (const GcLog& log : file.gc_logs) {
-      if (log.start_time.value_or(Timestamp{}).seconds != report.start_time.value_or(Timestamp{}).seconds ||
-          std::ranges::count(logs, &log) > 0)
-        continue;
-      const auto is_later = [&](const GcLog* other) {
-        return other->is_recorded && other->first_seconds > log.first_seconds;
-      };
-      logs.insert(std::ranges::find_if(logs, is_later), &log);
-    }
+    logs.insert(std::ranges::find_if(logs, is_later), &log);
   }
 
   void add_gauges(const OsSample& sample) {

@@ -146,7 +146,6 @@ struct OldObject {
 struct EventSetting {
   bool is_on = false;
   bool has_stacks = false;
-  std::optional<double> period_seconds;
 };
 
 // One event with all its fields. Those of a nested value are named `outer.inner`.
@@ -175,7 +174,7 @@ struct RecordingPart {
   double to = 0;
   uint64_t lost_bytes = 0;  // of events that the recorder dropped
   std::vector<EventTypeCount> types;
-  std::map<EventKind, EventSetting> settings;  // empty if the recording does not state them
+  std::map<EventKind, EventSetting> settings;  // as far as the recording states or shows them
 
   std::vector<ThreadEvent> samples;
   std::vector<ThreadEvent> thread_starts;
@@ -217,6 +216,7 @@ struct Recording {
   std::optional<uint32_t> processors;           // that the JVM may use
   std::optional<uint32_t> carrier_parallelism;  // if it was set
   std::vector<RecordingPart> parts;
+  std::optional<size_t> gc_log;  // the position of its collections among the GC logs of its file
   // Goes through the file once more. Events by the million are only added up when someone asks.
   std::function<std::vector<RecordingPart>(const EventFilter&)> read_again;
 };

@@ -21,7 +21,7 @@ void fill_event_types(Table& table, const JfrInput& input);
 void fill_recorded_threads(Table& table, const JfrInput& input);
 
 void fill_hot_methods(Table& table, const JfrInput& input);
-void fill_hot_sites(Table& table, const JfrInput& input);
+void fill_sampled_sites(Table& table, const JfrInput& input, EventKind kind);
 void fill_allocation_sites(Table& table, const JfrInput& input);
 void fill_contention_sites(Table& table, const JfrInput& input);
 void fill_io_sites(Table& table, const JfrInput& input);

@@ -97,14 +97,14 @@ void fill_hot_methods(Table& table, const JfrInput& input) {
       });
 }
 
-void fill_hot_sites(Table& table, const JfrInput& input) {
+void fill_sampled_sites(Table& table, const JfrInput& input, EventKind kind) {
   table.columns = {{"samples", "samples", Unit::count},
                    {"share", "share", Unit::share},
                    site_column,
                    {"method", "mostly in", Unit::name},
                    stack_column};
   const auto key_of = [&](const StackTally& tally) -> std::optional<SiteKey> {
-    if (tally.kind != EventKind::sample || tally.stack->frames.empty()) return std::nullopt;
+    if (tally.kind != kind || tally.stack->frames.empty()) return std::nullopt;
     return SiteKey{site_of_tally(tally, input), {}, tally.stack->frames.front()->function};
   };
   input.query.choice.fill(
@@ -121,7 +121,9 @@ void fill_allocation_sites(Table& table, const JfrInput& input) {
                    {"class", "mostly", Unit::name},     stack_column};
   const auto key_of = [&](const StackTally& tally) -> std::optional<SiteKey> {
     if (tally.kind != EventKind::allocation && tally.kind != EventKind::native_allocation) return std::nullopt;
-    return SiteKey{site_of_tally(tally, input), name_of(tally.kind), tally.subject};
+    // The top of a native stack is the profiler's own hook.
+    return SiteKey{site_of_tally(tally, input, tally.kind == EventKind::native_allocation ? 1 : 0), name_of(tally.kind),
+                   tally.subject};
   };
   input.query.choice.fill(table, site_rows(input, key_of, &EventTotals::bytes),
                           [&](const SiteRow& row) -> std::vector<Cell> {

@@ -23,7 +23,10 @@ EventFilter::NameTest name_test_for(const std::string& pattern) {
 constexpr auto jfr_table_kinds = std::to_array<TableKind<JfrInput>>({
     {"summary", "Recording", fill_jfr_summary},
     {"methods", "Hot methods", fill_hot_methods},
-    {"code", "Samples by the application's nearest frame", fill_hot_sites},
+    {"code", "Samples by the application's nearest frame",
+     [](Table& table, const JfrInput& input) { fill_sampled_sites(table, input, EventKind::sample); }},
+    {"idle", "Samples in native code or asleep",
+     [](Table& table, const JfrInput& input) { fill_sampled_sites(table, input, EventKind::idle_sample); }},
     {"threads", "Threads", fill_recorded_threads},
     {"allocations", "Allocation sites, estimated from samples", fill_allocation_sites},
     {"contention", "Contention sites", fill_contention_sites},

@@ -73,24 +73,25 @@ std::optional<RecordedHolder> waiting_holder(const RecordedQueue& queue, const R
     all.is_named |= releases.is_named;
   }
   const double queued_seconds = queue.crowding.seconds_with(1);
-  const auto weigh = [&](const Releases& releases) {
+  const Releases* best = nullptr;
+  std::pair<bool, double> best_weight;
+  for (const auto& [call, releases] : by_call) {
     const bool is_in_class = depth_of_taking(*releases.waits.front()->stack, *queue.frame()).has_value();
+    const std::pair weight(is_in_class, releases.seconds);
+    if (releases.seconds < queued_seconds / 3 || weight <= best_weight) continue;
     const auto handovers = std::ranges::count_if(
         releases.waits, [&](const TimedEvent* wait) { return next_in_line(*wait, by_end) != nullptr; });
     const bool hands_over = (is_in_class ? 10 : 2) * handovers >= std::ssize(releases.waits);
     // Only one thread holds a lock, so waits that overlap are outside it.
-    const bool is_exclusive = releases.seconds <= 1.2 * Crowding(releases.waits, recording).seconds_with(1);
-    return hands_over && is_exclusive && releases.seconds >= queued_seconds / 3
-               ? std::pair(is_in_class, releases.seconds)
-               : std::pair(false, 0.0);
-  };
-  const auto* best = heaviest_in(by_call, weigh);
-  if (best == nullptr || weigh(best->second).second == 0) return std::nullopt;
-  const TimedEvent& wait = *std::ranges::max(best->second.waits, {}, &TimedEvent::seconds);
-  return RecordedHolder{wait.thread,          wait.time,
-                        wait.stack,           wait.kind,
-                        wait.subject,         depth_of_taking(*wait.stack, *queue.frame()),
-                        best->second.is_named};
+    if (!hands_over || releases.seconds > 1.2 * Crowding(releases.waits, recording).seconds_with(1)) continue;
+    best = &releases;
+    best_weight = weight;
+  }
+  if (best == nullptr) return std::nullopt;
+  const TimedEvent& wait = *std::ranges::max(best->waits, {}, &TimedEvent::seconds);
+  return RecordedHolder{wait.thread,   wait.time,    wait.stack,
+                        wait.kind,     wait.subject, depth_of_taking(*wait.stack, *queue.frame()),
+                        best->is_named};
 }
 
 // Samples count if their thread is the next that a waiter names as the owner.

@@ -231,6 +231,8 @@ void report_spin(const Spin& spin, const Sightings& spinners, const Moment& mome
   finding.blame(thread.site());
   finding.blame(CulpritKind::thread, name_pattern(spinners));
   finding.account_for(spinners);
+  // A remark about an earlier dump is dropped anyway.
+  if (!finding.is_alarm() && &moment.now != &moment.series.last()) return;
   if (!check_against_samples(spin, moment.facts, finding) && finding.is_alarm() && has_flight_recorder(moment.facts))
     finding.gaps.push_back(
         recording_gap(moment.facts, "Which lines does the busy thread go round?", EventKind::sample));

@@ -255,7 +255,7 @@ void report_convoy(const Convoy& convoy, Judgement judgement, const Moment& mome
   const bool is_settled =
       convoy.is_stuck() ||
       (convoy.held != nullptr && convoy.held->holder->snapshot->waits.edge_of(*convoy.held->waiter).is_certain());
-  if (!is_settled && name_recorded_holder(waiter, moment.facts, finding)) {
+  if (!is_settled && &moment.now == &moment.series.last() && name_recorded_holder(waiter, moment.facts, finding)) {
     finding.explanation += " The recording shows its holders.";
   } else if (convoy.held != nullptr) {
     describe_holder(*convoy.held, finding);

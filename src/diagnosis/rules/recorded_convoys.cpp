@@ -97,8 +97,8 @@ void report_recorded_queue(const RecordedQueue& queue, const RecordingFacts& rec
 bool name_recorded_holder(const Sighting& waiter, const Facts& facts, Finding& finding) {
   const RecordingFacts recording(facts.process());
   for (const RecordedQueue& queue : queues_in(recording, facts.activities())) {
-    if (waiter.depth_of(queue.frame()->function) > waiter.activity->site() || !waiter.depth_of(queue.frame()->function))
-      continue;
+    const auto depth = waiter.depth_of(queue.frame()->function);
+    if (!depth || depth > waiter.activity->site()) continue;
     const auto holder = holder_of(queue, recording, facts.activities());
     if (!holder) continue;
     describe_recorded_holder(*holder, recording, facts, finding);

@@ -259,7 +259,7 @@ void check_stuck_io(const Moment& moment, Findings& findings) {
     const auto judgement = judge_blockage(blockage, expectation_of(typical(blockage.stuck), moment.facts));
     if (!judgement) continue;
     report_blockage(blockage, *judgement, moment, findings);
-    recorded.name_peer(typical(blockage.stuck), findings.back());
+    if (&moment.now == &moment.series.last()) recorded.name_peer(typical(blockage.stuck), findings.back());
     // Those that came later will not return either.
     if (!blockage.others_return)
       findings.back().account_for(

@@ -140,6 +140,20 @@ TEST(ThreadLeak, StaysQuietForRecordedThreadsThatEndOrFillAPool) {
     EXPECT_THAT(examine_recording(*chunk).report.chains, IsEmpty());
 }
 
+TEST(ThreadLeak, AsksForStartsWhenARecordingShowsOnlyThatThreadsKeepGrowing) {
+  const auto examine = [](int most_threads) {
+    FakeChunk chunk;
+    chunk.add_setting("jdk.ThreadStart", "enabled", "false");
+    for (int second = 0; second < 60; ++second)
+      chunk.add("jdk.JavaThreadStatistics", 600 + second,
+                {{"activeCount", jfr_long(std::min(30 + 5 * second, most_threads))}});
+    return examine_recording(chunk);
+  };
+  EXPECT_THAT(examine(1000).remarks(), ElementsAre("thread-leak"));
+  EXPECT_THAT(examine(1000).report.gaps.at(0).gap.question, HasSubstr("thread start events switched off"));
+  EXPECT_THAT(examine(200).remarks(), IsEmpty());
+}
+
 TEST(ThreadLeak, TracesTheLeakInDumpsToTheSiteInALaterRecording) {
   std::vector<FakeThread> threads;
   for (int number = 1; number <= 50; ++number)

@@ -161,6 +161,27 @@ void ThreadOrigins::report_rest(Findings& findings) {
     if (facts_.process().dumps.empty())
       finding.gaps.push_back({"What do these threads wait for?", dump_series_command(facts_)});
   }
+  if (sites_.empty() && findings.empty()) report_count(findings);
+}
+
+void ThreadOrigins::report_count(Findings& findings) const {
+  const auto counts = recording_.rows(&RecordingPart::thread_counts);
+  constexpr size_t steps = 4;
+  constexpr uint64_t notable_step = 10;
+  if (counts.size() <= steps) return;
+  const auto count_at = [&](size_t step) { return counts[(counts.size() - 1) * step / steps]->count; };
+  for (size_t step = 0; step < steps; ++step) {
+    if (count_at(step + 1) < count_at(step) + notable_step) return;
+  }
+  Finding& finding = findings.emplace_back();
+  finding.is_gradual = true;
+  finding.title =
+      fmt::format("the number of threads has grown steadily from {} to {} in {}", format_count(counts.front()->count),
+                  format_count(counts.back()->count), format_duration(counts.back()->time - counts.front()->time));
+  finding.explanation = "A pool that is filling would look alike.";
+  finding.remedy = "Find the code that starts these threads, and stop each one when its work is done.";
+  finding.cite(recording_.quote(counts.back()->time, counted(counts.back()->count, "thread")), "the last reading");
+  finding.gaps.push_back(recording_gap(facts_, "Which code starts these threads?", EventKind::thread_start));
 }
 
 }  // namespace culprit

@@ -73,6 +73,9 @@ void read_chunk_events(const JfrChunk& chunk, const EventFilter& filter, Diction
   part.synchronized_frames = names.synchronized_frames();
   for (const JfrType& type : chunk.metadata().types()) {
     const JfrRoute& route = routes[type.index];
+    // An agent that records beside the JVM states only its own settings.
+    const auto kind = route.count > 0 ? thread_event_kind(type.event_name()) : std::nullopt;
+    if (kind && kind != EventKind::exception) part.settings[*kind].is_on = true;
     if (route.count > 0) part.types.push_back({names.intern(type.name), route.count, route.bytes});
   }
 }

@@ -58,17 +58,19 @@ ChunkHeader chunk_header_at(const RandomFile& file, uint64_t offset) {
 }
 
 // The file's size if there is none. Checkpoints hold copies of their chunk's header, which must not be taken for one.
-uint64_t next_chunk_offset(const RandomFile& file, const ChunkPlace& after) {
+uint64_t next_chunk_offset(const RandomFile& file, const ChunkHeader& after) {
   std::string block(size_t{16} << 10U, '\0');
-  for (uint64_t start = after.offset + 1; start < file.size(); start += block.size() - jfr_magic.size() + 1) {
+  for (uint64_t start = after.place.offset + 1; start < file.size(); start += block.size() - jfr_magic.size() + 1) {
     file.read(start, block);
     for (size_t at = block.find(jfr_magic); at != std::string::npos; at = block.find(jfr_magic, at + 1)) {
       if (start + at + chunk_header_bytes > file.size()) break;
       // Such a copy is an array of bytes, so its length comes just before it.
       char previous = 0;
       file.read(start + at - 1, {&previous, 1});
-      if (previous != static_cast<char>(chunk_header_bytes) && chunk_header_at(file, start + at).fault.empty())
-        return start + at;
+      const ChunkHeader found = chunk_header_at(file, start + at);
+      const bool is_copy = previous == static_cast<char>(chunk_header_bytes) &&
+                           (!after.fault.empty() || found.place.start_time == after.place.start_time);
+      if (found.fault.empty() && !is_copy) return start + at;
     }
   }
   return file.size();
@@ -83,7 +85,7 @@ std::vector<ChunkPlace> list_chunks(const RandomFile& file, std::vector<std::str
     ChunkPlace& place = header.place;
     const bool fits = header.fault.empty() && place.size <= file.size() - offset;
     next = offset + place.size;
-    if (!fits || (next < file.size() && !chunk_header_at(file, next).has_magic)) next = next_chunk_offset(file, place);
+    if (!fits || (next < file.size() && !chunk_header_at(file, next).has_magic)) next = next_chunk_offset(file, header);
     if (!header.fault.empty()) {
       problems.push_back(fmt::format("the chunk at offset {} {}; it was skipped", offset, header.fault));
       continue;

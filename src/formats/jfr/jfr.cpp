@@ -104,7 +104,8 @@ VmReport describe_recorded_jvm(const JfrRun& run, const ReadContext& context, Re
   return report;
 }
 
-void add_recorded_collections(const JfrRun& run, const VmReport& jvm, const ReadContext& context) {
+// Returns the position of the log, if there is anything in it.
+std::optional<size_t> add_recorded_collections(const JfrRun& run, const VmReport& jvm, const ReadContext& context) {
   GcLog log{.origin = context.origin,
             .runtime = jvm.runtime,
             .pid = jvm.pid,
@@ -121,7 +122,9 @@ void add_recorded_collections(const JfrRun& run, const VmReport& jvm, const Read
   }
   log.first_seconds = run.front()->part.from - origin;
   collections.write(log, origin, parts);
-  if (!log.is_empty()) context.file.gc_logs.push_back(std::move(log));
+  if (log.is_empty()) return std::nullopt;
+  context.file.gc_logs.push_back(std::move(log));
+  return context.file.gc_logs.size() - 1;
 }
 
 void add_recorded_gauges(const JfrRun& run, const VmReport& jvm, const ReadContext& context) {
@@ -145,7 +148,7 @@ void add_recorded_run(const JfrRun& run, const std::shared_ptr<const RandomFile>
                       size_t jobs) {
   const auto recording = std::make_shared<Recording>();
   VmReport report = describe_recorded_jvm(run, context, *recording);
-  add_recorded_collections(run, report, context);
+  recording->gc_log = add_recorded_collections(run, report, context);
   add_recorded_gauges(run, report, context);
   std::vector<EmbeddedDump> dumps;
   std::vector<ChunkPlace> places;
@@ -183,7 +186,8 @@ void add_chunk_problems(std::vector<std::string> problems, const ReadContext& co
 bool is_jfr(std::string_view head) { return head.starts_with(jfr_magic); }
 
 void read_jfr(Source& source, const ReadContext& context, const ReadSettings& settings) {
-  if (source.peek(jfr_magic.size() + 2).substr(jfr_magic.size()) == std::string_view("\0\0", 2)) {
+  if (constexpr std::string_view oracle_version("\0\0\0\x09", 4);
+      source.peek(jfr_magic.size() + oracle_version.size()).ends_with(oracle_version)) {
     return context.add_problem(
         EvidenceKind::jfr,
         "is in Flight Recorder format 0.9, of Oracle JDK 7 and 8, which culprit does not read; "

@@ -173,6 +173,19 @@ TEST(Jfr, JoinsTheFilesOfARepositoryAndCountsARepeatedChunkOnce) {
   EXPECT_THAT(jfr_view(files, {.choice = {{"methods"}}}), HasSubstr("10   100%  com.shop.Cart.total"));
 }
 
+TEST(Jfr, KeepsTheCollectionsOfTwoJvmsInOneFileApart) {
+  // Neither says which JVM it is from, and their clocks began a day apart.
+  const auto nameless = [](const FakeChunk& chunk) {
+    std::string bytes = chunk.bytes();
+    return bytes.replace(bytes.find("JVMInformation"), 3, "Jvm");
+  };
+  std::string later = nameless(FakeChunk(86'400));
+  later.replace(48, 8, 8, '\0');
+  const Examined examined({{"app.jfr", nameless(varied_chunk()) + later}});
+  ASSERT_THAT(examined.report.processes, SizeIs(2));
+  EXPECT_NE(examined.report.processes[0].has_gc_log, examined.report.processes[1].has_gc_log);
+}
+
 TEST(Jfr, RulesWorkOnItsThreadDumpsAndCiteTheirTime) {
   const FakeJvm jvm = unchanging({{"debit-1", blocked("com.shop.Ledger.debit:41", 1).from({locked(2)})},
                                   {"credit-1", blocked("com.shop.Ledger.credit:67", 2).from({locked(1)})}});

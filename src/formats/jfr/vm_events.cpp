@@ -55,14 +55,6 @@ std::optional<EventKind> kind_of_setting(std::string_view event_name) {
   return found != kinds.end() ? found->second : thread_event_kind(event_name);
 }
 
-// `20 ms`
-std::optional<double> period_in(std::string_view text) {
-  const auto figure = take_decimal(text);
-  text = trim(text);
-  if (!figure || (text != "ms" && text != "s")) return std::nullopt;
-  return text == "ms" ? *figure / 1000 : *figure;
-}
-
 // Settings change whenever a recording starts or stops. What was on at any time counts.
 void read_setting_event(const JfrValue& event, const VmEventTarget& to) {
   const JfrType* type = to.chunk.metadata().find(count_in(event["id"]));
@@ -72,7 +64,6 @@ void read_setting_event(const JfrValue& event, const VmEventTarget& to) {
   const std::string value = event["value"].text();
   if (name == "enabled") to.contents.part.settings[*kind].is_on |= value == "true";
   if (name == "stackTrace") to.contents.part.settings[*kind].has_stacks |= value == "true";
-  if (name == "period" && period_in(value) > 0.0) to.contents.part.settings[*kind].period_seconds = period_in(value);
 }
 
 // Each object names the one that refers to it, and the field by which. A class stands for its static fields.
