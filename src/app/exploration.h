@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "app/investigation.h"
+#include "view/page/heap_browser.h"
+
+namespace culprit {
+
+// A file that was sent rather than named. It has no name on disk.
+struct Upload {
+  std::string name;
+  std::shared_ptr<const RandomFile> file;
+};
+
+// An investigation that stays open, for questions and for more evidence. For one thread at a time.
+class Exploration {
+ public:
+  Exploration(Incident incident, ReadSettings settings);
+
+  [[nodiscard]] const Report& report() const { return state_->report; }
+  // These two throw UsageError for a process, or a heap dump, that is not there.
+  [[nodiscard]] const Facts& facts(size_t process) const;
+  HeapBrowser& heap(size_t process);
+
+  // Throws UsageError, and changes nothing, if none of the files is evidence.
+  void add(const std::vector<Upload>& uploads, Progress& progress);
+
+ private:
+  struct State {
+    std::vector<Process> processes;
+    std::vector<std::unique_ptr<Facts>> facts;
+    Report report;
+    std::map<size_t, HeapBrowser> heaps;
+  };
+
+  [[nodiscard]] std::unique_ptr<State> examine() const;
+
+  Incident incident_;
+  ReadSettings settings_;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace culprit
