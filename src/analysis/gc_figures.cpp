@@ -37,7 +37,7 @@ GcFigures figures_of(const GcTimeline& timeline) {
       add_to(figures.pause_seconds, event->pause_seconds);
     }
     full_gcs += event->kind == GcKind::full ? 1 : 0;
-    add_to(figures.user_seconds, event->user_seconds);
+    if (event->is_pause()) add_to(figures.user_seconds, event->user_seconds);
     add_to(figures.system_seconds, event->system_seconds);
     if (event->promoted && event->kind == GcKind::young)
       add_to(figures.promoted_bytes, std::max(*event->promoted, 0.0));

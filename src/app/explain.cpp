@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "base/failure.h"
-#include "base/scan.h"
 #include "diagnosis/rule.h"
 
 namespace culprit {
@@ -16,8 +15,7 @@ std::string explain_rule(std::string_view id) {
 
 std::string list_rules() {
   std::string text;
-  for (const Rule& rule : all_rules())
-    text += fmt::format("{:<25}{}\n", rule.id, before(after(explain_rule(rule.id), "\n\n"), "\n"));
+  for (const Rule& rule : all_rules()) text += fmt::format("{:<25}{}\n", rule.id, rule_summary(rule.id));
   return text;
 }
 

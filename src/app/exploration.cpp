@@ -32,7 +32,9 @@ const Facts& Exploration::facts(size_t process) const {
   return *state_->facts[process];
 }
 
-HeapBrowser& Exploration::heap(size_t process) { return state_->heaps.try_emplace(process, facts(process)).first->second; }
+HeapBrowser& Exploration::heap(size_t process) {
+  return state_->heaps.try_emplace(process, facts(process)).first->second;
+}
 
 void Exploration::add(const std::vector<Upload>& uploads, Progress& progress) {
   std::vector<FileEvidence> added;
@@ -52,7 +54,9 @@ void Exploration::add(const std::vector<Upload>& uploads, Progress& progress) {
   if (std::ranges::none_of(added, &FileEvidence::has_evidence)) {
     std::vector<std::string> reasons;
     for (const FileEvidence& file : added)
-      reasons.push_back(fmt::format("{} {}", code(report().short_path(file.path)), file.problems.empty() ? "looks like " + file.looks_like : "cannot be read: " + file.problems.front().text));
+      reasons.push_back(fmt::format(
+          "{} {}", code(report().short_path(file.path)),
+          file.problems.empty() ? "looks like " + file.looks_like : "cannot be read: " + file.problems.front().text));
     throw UsageError(reasons.empty() ? "no file has been sent" : "nothing was added: " + listed(reasons));
   }
   progress.begin("Diagnosing");

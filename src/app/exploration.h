@@ -4,6 +4,7 @@
 #include <map>
 
 #include "app/investigation.h"
+#include "input/random_file.h"
 #include "view/page/heap_browser.h"
 
 namespace culprit {

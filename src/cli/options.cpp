@@ -21,25 +21,8 @@ CLI::Option* add_choice(CLI::App& app, const std::string& flag,
   return app.add_option_function<std::string>(flag, pick, help)->check(CLI::IsMember(names))->type_name("");
 }
 
-void add_report_options(CLI::App& app, Options& options, std::optional<OutputFormat>& format) {
+void add_input_options(CLI::App& app, Options& options) {
   app.add_option("PATH", options.paths, "Files, folders or archives; - for standard input")->required()->type_name("");
-  add_choice<OutputFormat>(
-      app, "--format",
-      {{"text", OutputFormat::text},
-       {"json", OutputFormat::json},
-       {"markdown", OutputFormat::markdown},
-       {"junit", OutputFormat::junit}},
-      [&](OutputFormat chosen) { format = chosen; }, "The output format");
-  app.add_option("-o,--output", options.output_path, "Write to this file; .json, .md and .xml pick the format")
-      ->type_name("FILE");
-  add_choice<Severity>(
-      app, "--fail-on", {{"warning", Severity::warning}, {"critical", Severity::critical}},
-      [&](Severity chosen) { options.fail_on = chosen; }, "Exit with 1 if a finding is this severe");
-  add_choice<ColorChoice>(
-      app, "--color",
-      {{"auto", ColorChoice::automatic}, {"always", ColorChoice::always}, {"never", ColorChoice::never}},
-      [&](ColorChoice chosen) { options.color = chosen; }, "Colour; auto means on a terminal, unless NO_COLOR is set");
-  app.add_flag("-q,--quiet", options.is_quiet, "Print only the first line of each alarm, and no progress");
   constexpr size_t most_jobs = 1024;
   app.add_option("-j,--jobs", options.jobs, "Threads to use; by default one per core")
       ->check(CLI::Range(size_t{1}, most_jobs).description(""))
@@ -51,6 +34,28 @@ void add_report_options(CLI::App& app, Options& options, std::optional<OutputFor
       ->type_name("SIZE");
   app.add_option("--index", options.index_folder, "Keep an index of each heap dump here, to open it again at once")
       ->type_name("DIR");
+}
+
+void add_report_options(CLI::App& app, Options& options, std::optional<OutputFormat>& format) {
+  add_input_options(app, options);
+  add_choice<OutputFormat>(
+      app, "--format",
+      {{"text", OutputFormat::text},
+       {"json", OutputFormat::json},
+       {"markdown", OutputFormat::markdown},
+       {"html", OutputFormat::html},
+       {"junit", OutputFormat::junit}},
+      [&](OutputFormat chosen) { format = chosen; }, "The output format");
+  app.add_option("-o,--output", options.output_path, "Write to this file; .json, .md, .html and .xml pick the format")
+      ->type_name("FILE");
+  add_choice<Severity>(
+      app, "--fail-on", {{"warning", Severity::warning}, {"critical", Severity::critical}},
+      [&](Severity chosen) { options.fail_on = chosen; }, "Exit with 1 if a finding is this severe");
+  add_choice<ColorChoice>(
+      app, "--color",
+      {{"auto", ColorChoice::automatic}, {"always", ColorChoice::always}, {"never", ColorChoice::never}},
+      [&](ColorChoice chosen) { options.color = chosen; }, "Colour; auto means on a terminal, unless NO_COLOR is set");
+  app.add_flag("-q,--quiet", options.is_quiet, "Print only the first line of each alarm, and no progress");
 }
 
 CLI::Validator at_least(int least) { return CLI::Range(least, INT_MAX).description(""); }
@@ -122,7 +127,7 @@ void add_thread_options(CLI::App& app, ThreadQuery& query) {
 
 OutputFormat format_by_extension(std::string_view path) {
   const std::string_view extension = after_last(path, '.');
-  if (extension == "html" || extension == "htm") throw UsageError("this version writes no HTML; try -o report.md");
+  if (extension == "html" || extension == "htm") return OutputFormat::html;
   if (extension == "json") return OutputFormat::json;
   if (extension == "xml") return OutputFormat::junit;
   return extension == "md" || extension == "markdown" ? OutputFormat::markdown : OutputFormat::text;
@@ -133,7 +138,7 @@ OutputFormat format_by_extension(std::string_view path) {
 std::variant<Options, std::string> parse_arguments(std::vector<std::string> arguments) {
   Options options;
   std::optional<OutputFormat> format;
-  CLI::App app("Names the root cause of a sick JVM from its thread dumps, GC logs, heap dumps and flight recordings.",
+  CLI::App app("Names the root cause of a sick JVM or Go process from its dumps, logs, profiles and recordings.",
                "culprit");
   app.set_version_flag("--version", "culprit " CULPRIT_VERSION);
   app.require_subcommand(1);
@@ -158,13 +163,17 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   add_report_options(jfr, options, format);
   add_table_options(jfr, options.jfr_query.choice, jfr_table_keys(), options);
   add_jfr_options(jfr, options.jfr_query);
+  CLI::App& serve = *app.add_subcommand("serve", "Explore the evidence in a browser, on this machine only");
+  add_input_options(serve, options);
+  serve.add_option("--port", options.port, "Listen on this port of 127.0.0.1; by default any that is free")
+      ->type_name("N");
   CLI::App& explain = *app.add_subcommand("explain", "Print a rule's page, or list the rules");
   explain.add_option("RULE", options.rule, "A rule's id, such as thread-leak")->type_name("");
 
   if (arguments.empty()) throw UsageError("name the files or folder to diagnose; `culprit --help` says more");
   if (arguments == std::vector<std::string>{"help"}) arguments = {"--help"};
   if (!is_one_of(arguments.front(),
-                 {"diagnose", "threads", "gc", "heap", "jfr", "explain", "-h", "--help", "--version"}))
+                 {"diagnose", "threads", "gc", "heap", "jfr", "serve", "explain", "-h", "--help", "--version"}))
     arguments.insert(arguments.begin(), "diagnose");
   // A folder may well be called `threads`, so only the first word can be a command.
   for (CLI::App* command : app.get_subcommands({}))
@@ -183,9 +192,12 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   if (gc.parsed()) options.command = Command::gc;
   if (heap.parsed()) options.command = Command::heap;
   if (jfr.parsed()) options.command = Command::jfr;
+  if (serve.parsed()) options.command = Command::serve;
   if (explain.parsed()) options.command = Command::explain;
   if (options.output_path == "-") options.output_path.clear();
   options.format = format ? *format : format_by_extension(options.output_path);
+  if (options.format == OutputFormat::html && options.command != Command::diagnose)
+    throw UsageError("the HTML report has every section, and takes no filters; use `culprit PATH... -o report.html`");
   check_query(options.thread_query);
   check_query(options.gc_query.period);
   check_query(options.jfr_query);

@@ -13,7 +13,7 @@
 
 namespace culprit {
 
-enum class Command : uint8_t { diagnose, threads, gc, heap, jfr, explain };
+enum class Command : uint8_t { diagnose, threads, gc, heap, jfr, serve, explain };
 enum class ColorChoice : uint8_t { automatic, always, never };
 
 struct Options {
@@ -26,6 +26,7 @@ struct Options {
   ColorChoice color = ColorChoice::automatic;
   bool is_quiet = false;
   size_t jobs = 0;
+  uint16_t port = 0;
   ThreadQuery thread_query;
   GcQuery gc_query;
   HeapQuery heap_query;

@@ -15,6 +15,7 @@
 #include "cli/output.h"
 #include "cli/progress_line.h"
 #include "render/printable.h"
+#include "serve/server.h"
 
 namespace culprit {
 namespace {
@@ -57,7 +58,7 @@ void protect_inputs(const Options& options, const Incident& incident) {
 // The JSON of a verdict holds every table.
 Details details_for(const Options& options) {
   const bool wants_all = options.command == Command::diagnose && options.format == OutputFormat::json;
-  Details details;
+  Details details{.has_page = options.format == OutputFormat::html};
   if (wants_all || options.command == Command::threads) details.threads = options.thread_query;
   if (wants_all || options.command == Command::gc) details.gc = options.gc_query;
   if (options.command == Command::heap) details.heap = options.heap_query;
@@ -77,14 +78,36 @@ void allow_many_open_files() {
   }
 }
 
+ReadSettings read_settings(const Options& options) {
+  return {options.jobs, std::make_shared<Workspace>(options.memory_limit ? *options.memory_limit : free_memory_bytes()),
+          options.index_folder};
+}
+
+ExitStatus refuse(const Report& report) {
+  std::fputs(render_refusal(report).c_str(), stderr);
+  return ExitStatus::no_evidence;
+}
+
+ExitStatus run_explorer(const Options& options) {
+  allow_many_open_files();
+  Progress progress;
+  std::optional<ProgressLine> progress_line(std::in_place, progress, true);
+  const ReadSettings settings = read_settings(options);
+  Exploration exploration(load_incident(options.paths, settings, progress), settings);
+  progress_line.reset();
+  if (!exploration.report().has_evidence()) return refuse(exploration.report());
+  serve(exploration, options.port, [](const std::string& url) {
+    write_output("", fmt::format("Until you press Ctrl-C, the explorer is at {}\n", url));
+  });
+  return ExitStatus::analysed;
+}
+
 ExitStatus run_investigation(const Options& options) {
   allow_many_open_files();
   const bool is_typed_in = options.paths.front() == "-" && isatty(STDIN_FILENO) != 0;
   Progress progress;
   std::optional<ProgressLine> progress_line(std::in_place, progress, !options.is_quiet && !is_typed_in);
-  const ReadSettings settings{
-      options.jobs, std::make_shared<Workspace>(options.memory_limit ? *options.memory_limit : free_memory_bytes()),
-      options.index_folder};
+  const ReadSettings settings = read_settings(options);
   const Incident incident = load_incident(options.paths, settings, progress);
   if (!options.output_path.empty()) protect_inputs(options, incident);
   const Request request{options.jobs, details_for(options)};
@@ -93,10 +116,7 @@ ExitStatus run_investigation(const Options& options) {
   const Report report =
       options.baseline_paths.empty() ? investigate(incident, request) : compare(incident, baseline, request);
   progress_line.reset();
-  if (!report.has_evidence()) {
-    std::fputs(render_refusal(report).c_str(), stderr);
-    return ExitStatus::no_evidence;
-  }
+  if (!report.has_evidence()) return refuse(report);
   write_output(options.output_path, render(report, render_options(options)));
   return options.fail_on && report.reaches(*options.fail_on) ? ExitStatus::failed_on_finding : ExitStatus::analysed;
 }
@@ -112,7 +132,7 @@ ExitStatus run(std::vector<std::string> arguments) {
     } else if (options->command == Command::explain) {
       write_output("", options->rule.empty() ? list_rules() : explain_rule(options->rule));
     } else {
-      return run_investigation(*options);
+      return options->command == Command::serve ? run_explorer(*options) : run_investigation(*options);
     }
     return ExitStatus::analysed;
   } catch (const UsageError& error) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <initializer_list>
 
+#include "base/scan.h"
 #include "diagnosis/rules/rules.h"
 
 namespace culprit {
@@ -57,6 +58,8 @@ std::span<const Rule> all_rules() {
   });
   return rules;
 }
+
+std::string_view rule_summary(std::string_view id) { return before(after(rule_page(id).value_or(""), "\n\n"), "\n"); }
 
 std::optional<std::string_view> rule_page(std::string_view id) {
   static const std::initializer_list<std::pair<std::string_view, std::string_view>> pages{

@@ -45,6 +45,8 @@ struct Rule {
 
 std::span<const Rule> all_rules();
 
+// The sentence that opens its page.
+std::string_view rule_summary(std::string_view id);
 // The rule's page, in Markdown.
 std::optional<std::string_view> rule_page(std::string_view id);
 

@@ -4,7 +4,8 @@
 
 namespace culprit {
 
-Referrers::Referrers(const HeapGraph& graph, const DominatorTree& tree) : starts_(*graph.workspace, graph.links.size() + 1) {
+Referrers::Referrers(const HeapGraph& graph, const DominatorTree& tree)
+    : starts_(*graph.workspace, graph.links.size() + 1) {
   const auto for_each_reference = [&](auto visit) {
     for (ObjectId source = graph.root(); --source > 0;) {
       for (const ObjectId target : tree.is_reachable(source) ? graph.references(source) : std::span<const ObjectId>()) {

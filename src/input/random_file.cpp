@@ -43,6 +43,17 @@ void RandomFile::append(std::span<const char> bytes) {
   }
 }
 
+Source file_source(const std::shared_ptr<const RandomFile>& file) {
+  Source source([file, offset = uint64_t{0}](std::span<char> buffer, std::string& /*error*/) mutable {
+    buffer = buffer.first(std::min<uint64_t>(buffer.size(), file->size() - offset));
+    file->read(offset, buffer);
+    offset += buffer.size();
+    return buffer.size();
+  });
+  source.file = file;
+  return source;
+}
+
 std::shared_ptr<const RandomFile> random_access_to(Source& source) {
   if (source.file) return source.file;
   auto copy = std::make_shared<RandomFile>(open_temporary_file());

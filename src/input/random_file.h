@@ -31,6 +31,9 @@ class RandomFile {
   uint64_t changed_nanoseconds_ = 0;
 };
 
+// The same bytes as a stream.
+Source file_source(const std::shared_ptr<const RandomFile>& file);
+
 // The file behind a source that has not been consumed, or else a temporary copy of the stream. Throws Shortage.
 std::shared_ptr<const RandomFile> random_access_to(Source& source);
 

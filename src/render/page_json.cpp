@@ -21,7 +21,8 @@ std::string as_script_data(const PageJson& json) {
   const std::string text = json.dump(-1, ' ', false, PageJson::error_handler_t::replace);
   std::string escaped;
   escaped.reserve(text.size() + text.size() / 64);
-  for (std::string_view rest = text; !rest.empty();) escaped.append(take_field(rest, '<')).append(rest.empty() ? "" : "\\u003c");
+  for (std::string_view rest = text; !rest.empty();)
+    escaped.append(take_field(rest, '<')).append(rest.empty() ? "" : "\\u003c");
   return escaped;
 }
 
@@ -40,14 +41,16 @@ PageJson figure_json(double figure) {
   constexpr double finest = 1e6;
   constexpr double largest = 1e18;
   if (!(std::abs(figure) < largest)) return 0;
-  return figure == std::trunc(figure) ? PageJson(static_cast<int64_t>(figure)) : PageJson(std::round(figure * finest) / finest);
+  return figure == std::trunc(figure) ? PageJson(static_cast<int64_t>(figure))
+                                      : PageJson(std::round(figure * finest) / finest);
 }
 
 std::string size_text(uint64_t bytes) { return format_bytes(static_cast<double>(bytes)); }
 
 std::string_view unit_name(Unit unit) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"words", "name", "count", "number", "change", "seconds", "uptime", "share", "per_second", "bytes", "bytes_per_second", "lines"});
+  constexpr auto names =
+      std::to_array<std::string_view>({"words", "name", "count", "number", "change", "seconds", "uptime", "share",
+                                       "per_second", "bytes", "bytes_per_second", "lines"});
   static_assert(names.size() == static_cast<size_t>(Unit::lines) + 1);
   return names.at(static_cast<size_t>(unit));
 }
@@ -78,7 +81,10 @@ PageJson page_tables(const std::vector<Table>& tables, const Report& report) {
       const Column& column = table.columns[index];
       return {{"key", printable(column.key)}, {"title", printable(column.title)}, {"unit", unit_name(column.unit)}};
     };
-    PageJson& json = all.emplace_back(PageJson{{"key", printable(table.key)}, {"title", printable(table.title)}, {"layout", table.layout == Layout::record ? "record" : "rows"}, {"omitted_rows", table.omitted_rows}});
+    PageJson& json = all.emplace_back(PageJson{{"key", printable(table.key)},
+                                               {"title", printable(table.title)},
+                                               {"layout", table.layout == Layout::record ? "record" : "rows"},
+                                               {"omitted_rows", table.omitted_rows}});
     json["columns"] = array_of(shown, column_json);
     json["rows"] = array_of(table.rows, [&](const std::vector<Cell>& row) {
       return array_of(shown, [&](size_t index) { return page_cell(row[index], table.columns[index], report); });
@@ -97,18 +103,23 @@ void add_finding_markers(size_t process, const Report& report, PageJson& markers
   for (const Chain& chain : report.chains) {
     for (const ReportedFinding& link : chain) {
       std::optional<double> earliest;
-      for (const Citation& citation : link.process == process && link.finding.is_alarm() ? std::span(link.finding.citations) : std::span<const Citation>()) {
+      for (const Citation& citation : link.process == process && link.finding.is_alarm()
+                                          ? std::span(link.finding.citations)
+                                          : std::span<const Citation>()) {
         const Excerpt* excerpt = excerpt_for(citation.quote, report.processes[process]);
         if (excerpt != nullptr && excerpt->x) earliest = std::min(earliest.value_or(INFINITY), *excerpt->x);
       }
-      if (earliest) markers.push_back({{"x", figure_json(*earliest)}, {"label", link.finding.rule}, {"finding", link.id}});
+      if (earliest)
+        markers.push_back({{"x", figure_json(*earliest)}, {"label", link.finding.rule}, {"finding", link.id}});
     }
   }
 }
 
 PageJson page_timeline(const Timeline& timeline, size_t process, const Report& report) {
-  PageJson json{{"axis", timeline.is_ordinal ? "ordinal" : "seconds"}, {"epoch", timeline.epoch ? PageJson(*timeline.epoch) : PageJson()},
-                {"from", figure_json(timeline.from)}, {"to", figure_json(timeline.to)}};
+  PageJson json{{"axis", timeline.is_ordinal ? "ordinal" : "seconds"},
+                {"epoch", timeline.epoch ? PageJson(*timeline.epoch) : PageJson()},
+                {"from", figure_json(timeline.from)},
+                {"to", figure_json(timeline.to)}};
   json["lanes"] = array_of(timeline.lanes, [](const Lane& lane) {
     PageJson made{{"key", lane.key}, {"title", lane.title}, {"unit", unit_name(lane.unit)}};
     made["series"] = array_of(lane.traces, [](const Trace& trace) {
@@ -119,7 +130,9 @@ PageJson page_timeline(const Timeline& timeline, size_t process, const Report& r
     });
     return made;
   });
-  json["markers"] = array_of(timeline.dumps, [](const auto& dump) { return PageJson{{"x", figure_json(dump.first)}, {"label", dump.second}, {"finding", nullptr}}; });
+  json["markers"] = array_of(timeline.dumps, [](const auto& dump) {
+    return PageJson{{"x", figure_json(dump.first)}, {"label", dump.second}, {"finding", nullptr}};
+  });
   add_finding_markers(process, report, json["markers"]);
   return json;
 }
@@ -132,7 +145,8 @@ PageJson page_frames(const FrameList& frames) {
 }
 
 PageJson page_flame(const Flame& flame) {
-  PageJson json{{"key", flame.key}, {"title", flame.title}, {"unit", unit_name(flame.unit)}, {"total", figure_json(flame.total)}};
+  PageJson json{
+      {"key", flame.key}, {"title", flame.title}, {"unit", unit_name(flame.unit)}, {"total", figure_json(flame.total)}};
   json["frames"] = page_frames(flame.frames);
   json["depths"] = flame.depths;
   json["frame_indexes"] = flame.frame_indexes;
@@ -143,22 +157,36 @@ PageJson page_flame(const Flame& flame) {
 PageJson page_waits(const WaitPicture& waits) {
   PageJson json{{"omitted_nodes", waits.omitted_nodes}};
   json["nodes"] = array_of(waits.nodes, [](const WaitPicture::Node& node) {
-    return PageJson{{"label", printable(node.label)}, {"detail", printable(node.detail)}, {"tone", node.tone}, {"count", node.count}};
+    return PageJson{{"label", printable(node.label)},
+                    {"detail", printable(node.detail)},
+                    {"tone", node.tone},
+                    {"count", node.count}};
   });
   json["edges"] = array_of(waits.edges, [](const WaitPicture::Edge& edge) {
-    return PageJson{{"from", edge.from}, {"to", edge.to}, {"label", printable(edge.label)}, {"is_inferred", edge.is_inferred}, {"is_on_cycle", edge.is_on_cycle}};
+    return PageJson{{"from", edge.from},
+                    {"to", edge.to},
+                    {"label", printable(edge.label)},
+                    {"is_inferred", edge.is_inferred},
+                    {"is_on_cycle", edge.is_on_cycle}};
   });
   return json;
 }
 
 PageJson page_threads(const ThreadsPage& threads, const Report& report) {
   PageJson json{{"noun", threads.noun}, {"omitted_threads", threads.omitted_threads}};
-  json["dumps"] = array_of(threads.dumps, [&](const auto& dump) { return PageJson{{"label", dump.first}, {"path", printable(report.short_path(dump.second.view()))}}; });
-  json["activities"] = array_of(threads.activities, [](const auto& activity) { return PageJson{{"text", activity.first}, {"tone", activity.second}}; });
+  json["dumps"] = array_of(threads.dumps, [&](const auto& dump) {
+    return PageJson{{"label", dump.first}, {"path", printable(report.short_path(dump.second.view()))}};
+  });
+  json["activities"] = array_of(threads.activities, [](const auto& activity) {
+    return PageJson{{"text", activity.first}, {"tone", activity.second}};
+  });
   json["frames"] = page_frames(threads.frames);
   json["stacks"] = threads.stacks;
   json["groups"] = array_of(threads.groups, [](const ThreadsPage::Group& group) {
-    PageJson made{{"count", group.count}, {"pattern", printable(group.pattern)}, {"stack", group.stack}, {"history", group.history}};
+    PageJson made{{"count", group.count},
+                  {"pattern", printable(group.pattern)},
+                  {"stack", group.stack},
+                  {"history", group.history}};
     made["names"] = texts_json(group.names);
     return made;
   });
@@ -178,8 +206,11 @@ PageJson page_collections(const CollectionsPage& collections, const Report& repo
 }
 
 PageJson page_tile(const HeapNode& node) {
-  PageJson json{{"name", printable(node.name)}, {"detail", printable(node.detail)}, {"address", node.address.empty() ? PageJson() : PageJson(node.address)},
-                {"bytes", node.bytes}, {"size", size_text(node.bytes)}};
+  PageJson json{{"name", printable(node.name)},
+                {"detail", printable(node.detail)},
+                {"address", node.address.empty() ? PageJson() : PageJson(node.address)},
+                {"bytes", node.bytes},
+                {"size", size_text(node.bytes)}};
   json["children"] = array_of(node.children, page_tile);
   return json;
 }
@@ -188,9 +219,13 @@ PageJson page_heap(const HeapPage& heap, const Report& report) {
   PageJson json;
   json["treemap"] = page_tile(heap.treemap);
   json["suspects"] = array_of(heap.suspects, [](const HeapPage::Suspect& suspect) {
-    PageJson made{{"title", printable(suspect.title)}, {"size", size_text(suspect.bytes)}, {"share", figure_json(suspect.share)}};
+    PageJson made{
+        {"title", printable(suspect.title)}, {"size", size_text(suspect.bytes)}, {"share", figure_json(suspect.share)}};
     made["steps"] = array_of(suspect.steps, [](const HeapNode& step) {
-      return PageJson{{"link", printable(step.detail)}, {"object", printable(step.name)}, {"address", step.address}, {"size", size_text(step.bytes)}};
+      return PageJson{{"link", printable(step.detail)},
+                      {"object", printable(step.name)},
+                      {"address", step.address},
+                      {"size", size_text(step.bytes)}};
     });
     return made;
   });
@@ -209,7 +244,8 @@ PageJson page_process(size_t index, const Report& report) {
   const ProcessReport& process = report.processes[index];
   const ProcessPage& page = *process.page;
   PageJson json{{"id", process.id}, {"label", printable(process.label)}, {"synopsis", printable(process.synopsis)}};
-  json["timeline"] = page.timeline && !page.timeline->lanes.empty() ? page_timeline(*page.timeline, index, report) : nullptr;
+  json["timeline"] =
+      page.timeline && !page.timeline->lanes.empty() ? page_timeline(*page.timeline, index, report) : nullptr;
   json["threads"] = page.threads ? page_threads(*page.threads, report) : nullptr;
   json["gc"] = page.collections ? page_collections(*page.collections, report) : nullptr;
   json["heap"] = page.heap ? page_heap(*page.heap, report) : nullptr;
@@ -219,11 +255,14 @@ PageJson page_process(size_t index, const Report& report) {
 
 PageJson page_citation(const Citation& citation, const ProcessReport& process, const Report& report) {
   const Quote& quote = citation.quote;
-  PageJson json{{"location", printable(location_of(quote, report))}, {"text", printable(quote.brief.empty() ? quote.text : quote.brief)}, {"label", printable(citation.label)}};
+  PageJson json{{"location", printable(location_of(quote, report))},
+                {"text", printable(quote.brief.empty() ? quote.text : quote.brief)},
+                {"label", printable(citation.label)}};
   PageJson& lines = json["excerpt"] = PageJson::array();
   const Excerpt* excerpt = excerpt_for(quote, process);
   const auto add_line = [&](uint32_t line, const std::string& text, bool is_cited) {
-    lines.push_back({{"line", line > 0 ? PageJson(line) : PageJson()}, {"text", printable(text)}, {"is_cited", is_cited}});
+    lines.push_back(
+        {{"line", line > 0 ? PageJson(line) : PageJson()}, {"text", printable(text)}, {"is_cited", is_cited}});
   };
   for (size_t index = 0; excerpt != nullptr && index < excerpt->lines.size(); ++index)
     add_line(excerpt->lines[index].first, excerpt->lines[index].second, excerpt->cited == index);
@@ -233,26 +272,40 @@ PageJson page_citation(const Citation& citation, const ProcessReport& process, c
 
 PageJson page_finding(const ReportedFinding& link, const Report& report) {
   const Finding& finding = link.finding;
-  PageJson json{{"id", link.id}, {"caused_by", link.caused_by ? PageJson(*link.caused_by) : PageJson()}, {"process", link.process}, {"rule", finding.rule},
-                {"severity", name_of(finding.judgement.severity)}, {"confidence", name_of(finding.judgement.confidence)},
-                {"title", printable(finding.title)}, {"explanation", printable(finding.explanation)}, {"remedy", printable(finding.remedy)}};
+  PageJson json{{"id", link.id},
+                {"caused_by", link.caused_by ? PageJson(*link.caused_by) : PageJson()},
+                {"process", link.process},
+                {"rule", finding.rule},
+                {"severity", name_of(finding.judgement.severity)},
+                {"confidence", name_of(finding.judgement.confidence)},
+                {"title", printable(finding.title)},
+                {"explanation", printable(finding.explanation)},
+                {"remedy", printable(finding.remedy)}};
   json["effects"] = texts_json(finding.effects);
   json["notes"] = texts_json(finding.notes);
-  json["culprits"] = array_of(finding.culprits, [](const Culprit& culprit) { return PageJson{{"kind", name_of(culprit.kind)}, {"name", printable(culprit.name)}}; });
-  json["citations"] = array_of(finding.citations, [&](const Citation& citation) { return page_citation(citation, report.processes[link.process], report); });
+  json["culprits"] = array_of(finding.culprits, [](const Culprit& culprit) {
+    return PageJson{{"kind", name_of(culprit.kind)}, {"name", printable(culprit.name)}};
+  });
+  json["citations"] = array_of(finding.citations, [&](const Citation& citation) {
+    return page_citation(citation, report.processes[link.process], report);
+  });
   return json;
 }
 
 std::string summary_text(const EvidenceEntry& entry) {
   std::vector<std::string> parts;
   if (!entry.dumps.empty())
-    parts.push_back(fmt::format("{}{} listed", entry.dumps.size() > 1 ? counted(entry.dumps.size(), "dump") + ", the last with " : "", format_count(entry.dumps.back().threads)));
+    parts.push_back(fmt::format("{}{} listed",
+                                entry.dumps.size() > 1 ? counted(entry.dumps.size(), "dump") + ", the last with " : "",
+                                format_count(entry.dumps.back().threads)));
   for (const auto& [key, figure] : entry.figures) {
     if (figure == Cell() || figure == Cell(int64_t{0})) continue;
     std::string name(before(key, "_ms"));
     std::ranges::replace(name, '_', ' ');
     const auto* milliseconds = std::get_if<double>(&figure);
-    parts.push_back(name + " " + (milliseconds != nullptr ? format_duration(*milliseconds / 1000) : format_cell(figure, Unit::count)));
+    parts.push_back(
+        name + " " +
+        (milliseconds != nullptr ? format_duration(*milliseconds / 1000) : format_cell(figure, Unit::count)));
   }
   return joined(parts, ", ");
 }
@@ -268,16 +321,27 @@ std::string subject_of(const Report& report) {
 }  // namespace
 
 std::string page_json(const Report& report, bool is_explorer) {
-  PageJson json{{"version", CULPRIT_VERSION}, {"subject", subject_of(report)}, {"is_explorer", is_explorer},
+  PageJson json{{"version", CULPRIT_VERSION},
+                {"subject", subject_of(report)},
+                {"is_explorer", is_explorer},
                 {"all_clear", report.reaches(Severity::warning) ? PageJson() : PageJson(all_clear(report))}};
-  json["checked"] = array_of(report.rules, [](std::string_view rule) { return PageJson{{"rule", rule}, {"summary", rule_summary(rule)}}; });
-  json["chains"] = array_of(report.chains, [&](const Chain& chain) { return array_of(chain, [&](const ReportedFinding& link) { return page_finding(link, report); }); });
+  json["checked"] = array_of(report.rules, [](std::string_view rule) {
+    return PageJson{{"rule", rule}, {"summary", rule_summary(rule)}};
+  });
+  json["chains"] = array_of(report.chains, [&](const Chain& chain) {
+    return array_of(chain, [&](const ReportedFinding& link) { return page_finding(link, report); });
+  });
   json["gaps"] = array_of(report.gaps, [](const ReportedGap& entry) {
-    return PageJson{{"process", entry.process}, {"question", printable(entry.gap.question)}, {"command", printable(entry.gap.command)}};
+    return PageJson{{"process", entry.process},
+                    {"question", printable(entry.gap.question)},
+                    {"command", printable(entry.gap.command)}};
   });
   json["evidence"] = array_of(report.evidence, [&](const EvidenceEntry& entry) {
-    return PageJson{{"path", printable(report.short_path(entry.path))}, {"kind", name_of(entry.kind)}, {"status", name_of(entry.status)},
-                    {"problems", texts_json(entry.problems)}, {"summary", printable(summary_text(entry))}};
+    return PageJson{{"path", printable(report.short_path(entry.path))},
+                    {"kind", name_of(entry.kind)},
+                    {"status", name_of(entry.status)},
+                    {"problems", texts_json(entry.problems)},
+                    {"summary", printable(summary_text(entry))}};
   });
   PageJson& processes = json["processes"] = PageJson::array();
   for (size_t index = 0; index < report.processes.size(); ++index) processes.push_back(page_process(index, report));
@@ -288,17 +352,22 @@ std::string timeline_json(const std::optional<Timeline>& timeline, size_t proces
   return as_script_data(page_timeline(timeline.value_or(Timeline{}), process, report));
 }
 
-std::string tables_json(const std::vector<Table>& tables, const Report& report) { return as_script_data({{"tables", page_tables(tables, report)}}); }
+std::string tables_json(const std::vector<Table>& tables, const Report& report) {
+  return as_script_data({{"tables", page_tables(tables, report)}});
+}
 
 std::string children_json(const std::vector<HeapNode>& nodes, size_t total) {
   const auto node_json = [](const HeapNode& node) {
-    return PageJson{{"name", printable(node.name)}, {"detail", printable(node.detail)}, {"address", node.address}, {"size", size_text(node.bytes)},
+    return PageJson{{"name", printable(node.name)},     {"detail", printable(node.detail)},
+                    {"address", node.address},          {"size", size_text(node.bytes)},
                     {"share", figure_json(node.share)}, {"has_children", node.has_children}};
   };
   return as_script_data({{"nodes", array_of(nodes, node_json)}, {"total", total}});
 }
 
-std::string recording_json(const RecordingPage& recording, const Report& report) { return as_script_data(page_recording(recording, report)); }
+std::string recording_json(const RecordingPage& recording, const Report& report) {
+  return as_script_data(page_recording(recording, report));
+}
 
 std::string pending_json(std::string_view doing, std::optional<double> share) {
   return as_script_data({{"doing", doing}, {"share", share ? figure_json(*share) : PageJson()}});

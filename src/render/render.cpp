@@ -8,6 +8,8 @@ std::string render(const Report& report, const RenderOptions& options) {
       return render_json(report);
     case OutputFormat::markdown:
       return render_markdown(report, options);
+    case OutputFormat::html:
+      return render_html(report, false);
     case OutputFormat::junit:
       return render_junit(report, options);
     default:

@@ -7,7 +7,7 @@
 
 namespace culprit {
 
-enum class OutputFormat : uint8_t { text, json, markdown, junit };
+enum class OutputFormat : uint8_t { text, json, markdown, html, junit };
 
 // Which part of a report the formats for people show. JSON always holds all of it.
 enum class Focus : uint8_t { verdict, headlines, tables };
@@ -23,6 +23,7 @@ struct RenderOptions {
 std::string render_text(const Report& report, const RenderOptions& options);
 std::string render_markdown(const Report& report, const RenderOptions& options);
 std::string render_json(const Report& report);
+std::string render_html(const Report& report, bool is_explorer);
 std::string render_junit(const Report& report, const RenderOptions& options);
 
 std::string render(const Report& report, const RenderOptions& options);

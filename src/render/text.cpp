@@ -194,7 +194,8 @@ std::string render_refusal(const Report& report) {
   }
   if (report.evidence.size() > most_files)
     out.write(fmt::format("  ... and {} more", format_count(report.evidence.size() - most_files))).end_line();
-  out.write("help: give it a GC log, or a thread dump from `jstack -l PID`").end_line();
+  out.write("help: give it a GC log, a thread dump from `jstack -l PID`, or Go's `/debug/pprof/goroutine?debug=2`")
+      .end_line();
   return std::move(out).take();
 }
 

@@ -14,7 +14,15 @@ struct HttpRequest {
   std::string body;
 };
 
-enum class HttpStatus : uint16_t { ok = 200, pending = 202, bad_request = 400, forbidden = 403, not_found = 404, busy = 429, failed = 500 };
+enum class HttpStatus : uint16_t {
+  ok = 200,
+  pending = 202,
+  bad_request = 400,
+  forbidden = 403,
+  not_found = 404,
+  busy = 429,
+  failed = 500
+};
 
 struct HttpResponse {
   HttpStatus status = HttpStatus::ok;

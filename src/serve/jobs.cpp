@@ -27,11 +27,14 @@ HttpResponse Jobs::ask(const std::string& key, Work work) {
   std::unique_lock lock(mutex_);
   const auto now = std::chrono::steady_clock::now();
   // The page asks again at once, so after this long it has gone on to something else.
-  std::erase_if(jobs_, [&](const auto& job) { return job->progress.is_abandoned = job->key != key && now - job->last_asked > 3s; });
+  std::erase_if(jobs_, [&](const auto& job) {
+    return job->progress.is_abandoned = job->key != key && now - job->last_asked > 3s;
+  });
   auto found = std::ranges::find(jobs_, key, &Job::key);
   if (found == jobs_.end()) {
     constexpr size_t most_jobs = 64;
-    if (jobs_.size() == most_jobs) return {HttpStatus::busy, error_json("too many questions at once; wait for the others")};
+    if (jobs_.size() == most_jobs)
+      return {HttpStatus::busy, error_json("too many questions at once; wait for the others")};
     found = jobs_.insert(found, std::make_shared<Job>());
     (*found)->key = key;
     (*found)->work = std::move(work);

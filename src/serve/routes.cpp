@@ -31,19 +31,25 @@ struct Question {
   [[nodiscard]] double figure(std::string_view name, double otherwise) const {
     const std::string word = text(name);
     double value = otherwise;
-    const bool is_read = word.empty() || std::from_chars(word.data(), word.data() + word.size(), value).ec == std::errc();
+    const bool is_read =
+        word.empty() || std::from_chars(word.data(), word.data() + word.size(), value).ec == std::errc();
     if (!is_read || std::isnan(value)) throw UsageError(fmt::format("`{}` must be a number", name));
     return value;
   }
   [[nodiscard]] const Facts& facts() const { return exploration.facts(count("process")); }
   [[nodiscard]] HeapBrowser& heap() const { return exploration.heap(count("process")); }
-  [[nodiscard]] std::string json_of(const std::vector<Table>& tables) const { return tables_json(tables, exploration.report()); }
+  [[nodiscard]] std::string json_of(const std::vector<Table>& tables) const {
+    return tables_json(tables, exploration.report());
+  }
 };
 
 std::string answer_recording(const Question& asked) {
   asked.progress.begin("Reading the recording");
-  const auto page = recording_page_of(asked.facts(), {.period = {asked.text("from"), asked.text("to")}, .thread_pattern = asked.text("thread"),
-                                                      .event_pattern = asked.text("events"), .has_stacks = !asked.text("events").empty(), .choice = {.most_rows = page_rows}});
+  const auto page = recording_page_of(asked.facts(), {.period = {asked.text("from"), asked.text("to")},
+                                                      .thread_pattern = asked.text("thread"),
+                                                      .event_pattern = asked.text("events"),
+                                                      .has_stacks = !asked.text("events").empty(),
+                                                      .choice = {.most_rows = page_rows}});
   if (!page) throw UsageError("this process has no recording");
   return recording_json(*page, asked.exploration.report());
 }
@@ -77,7 +83,8 @@ bool is_loopback(std::string_view host) {
 bool is_same_secret(std::string_view given, std::string_view secret) {
   size_t differences = given.size() ^ secret.size();
   for (size_t index = 0; index < std::min(given.size(), secret.size()); ++index)
-    differences |= static_cast<size_t>(static_cast<unsigned char>(given[index]) ^ static_cast<unsigned char>(secret[index]));
+    differences |=
+        static_cast<size_t>(static_cast<unsigned char>(given[index]) ^ static_cast<unsigned char>(secret[index]));
   return differences == 0;
 }
 
@@ -96,7 +103,8 @@ HttpResponse Routes::answer(const HttpRequest& request) {
     return {HttpStatus::forbidden, error_json("the explorer answers only its own page, at 127.0.0.1 or localhost")};
   std::string_view path = request.path;
   if (!take(path, "/") || !contains(path, "/") || !is_same_secret(take_field(path, '/'), token_))
-    return {HttpStatus::forbidden, error_json("open the whole address that `culprit serve` printed, with its token and the last slash")};
+    return {HttpStatus::forbidden,
+            error_json("open the whole address that `culprit serve` printed, with its token and the last slash")};
   try {
     return route(path, request);
   } catch (const UsageError& error) {
@@ -117,10 +125,14 @@ HttpResponse Routes::route(std::string_view path, const HttpRequest& request) {
     return {HttpStatus::ok, page_, true};
   }
   const auto* found = std::ranges::find(question_routes, path, [](const auto& entry) { return entry.first; });
-  if (request.is_post || found == question_routes.end()) return {HttpStatus::not_found, error_json("there is nothing at this address")};
+  if (request.is_post || found == question_routes.end())
+    return {HttpStatus::not_found, error_json("there is nothing at this address")};
   std::string key(path);
-  for (const auto& [name, value] : request.parameters) key += fmt::format(" {}:{}={}:{}", name.size(), name, value.size(), value);
-  return jobs_.ask(key, [this, request, ask = found->second](Progress& progress) { return ask({exploration_, request, progress}); });
+  for (const auto& [name, value] : request.parameters)
+    key += fmt::format(" {}:{}={}:{}", name.size(), name, value.size(), value);
+  return jobs_.ask(key, [this, request, ask = found->second](Progress& progress) {
+    return ask({exploration_, request, progress});
+  });
 }
 
 void Routes::receive_piece(const HttpRequest& request) {
@@ -129,12 +141,15 @@ void Routes::receive_piece(const HttpRequest& request) {
   const auto offset = offset_text != nullptr ? whole_integer(*offset_text) : 0;
   constexpr size_t longest_name = 255;
   constexpr size_t most_uploads = 500;
-  if (name == nullptr || name->empty() || name->size() > longest_name || !offset) throw UsageError("an upload needs a name and an offset");
+  if (name == nullptr || name->empty() || name->size() > longest_name || !offset)
+    throw UsageError("an upload needs a name and an offset");
   const std::scoped_lock lock(mutex_);
   // A file that has lost a piece is dropped, so that no part of it is taken for the whole.
   auto known = uploads_.extract(*name);
-  if (uploads_.size() >= most_uploads) throw UsageError(fmt::format("at most {} files can be added at once; send an archive", most_uploads));
-  if (*offset != 0 && (known.empty() || known.mapped()->size() != *offset)) throw UsageError("a piece of this file is missing; send it again");
+  if (uploads_.size() >= most_uploads)
+    throw UsageError(fmt::format("at most {} files can be added at once; send an archive", most_uploads));
+  if (*offset != 0 && (known.empty() || known.mapped()->size() != *offset))
+    throw UsageError("a piece of this file is missing; send it again");
   const auto file = *offset == 0 ? std::make_shared<RandomFile>(open_temporary_file()) : known.mapped();
   file->append(request.body);
   uploads_[*name] = file;

@@ -27,7 +27,8 @@ std::optional<HttpRequest> request_of(evhttp_request* raw) {
                       or_empty(evhttp_find_header(headers, "Origin")), or_empty(evhttp_uri_get_path(uri))};
   evkeyvalq parameters{};
   if (evhttp_parse_query_str(or_empty(evhttp_uri_get_query(uri)).c_str(), &parameters) != 0) return std::nullopt;
-  for (const evkeyval* entry = parameters.tqh_first; entry != nullptr; entry = entry->next.tqe_next) request.parameters[entry->key] = entry->value;
+  for (const evkeyval* entry = parameters.tqh_first; entry != nullptr; entry = entry->next.tqe_next)
+    request.parameters[entry->key] = entry->value;
   evhttp_clear_headers(&parameters);
   evbuffer* body = evhttp_request_get_input_buffer(raw);
   request.body.resize(evbuffer_get_length(body));
@@ -37,7 +38,8 @@ std::optional<HttpRequest> request_of(evhttp_request* raw) {
 
 void handle_request(evhttp_request* raw, void* routes) {
   const auto request = request_of(raw);
-  const HttpResponse response = request ? static_cast<Routes*>(routes)->answer(*request) : HttpResponse{HttpStatus::bad_request, error_json("the query cannot be read")};
+  const HttpResponse response = request ? static_cast<Routes*>(routes)->answer(*request)
+                                        : HttpResponse{HttpStatus::bad_request, error_json("the query cannot be read")};
   evkeyvalq* headers = evhttp_request_get_output_headers(raw);
   evhttp_add_header(headers, "Content-Type", response.is_html ? "text/html; charset=utf-8" : "application/json");
   evhttp_add_header(headers, "Cache-Control", "no-store");
@@ -57,10 +59,14 @@ void serve(Exploration& exploration, uint16_t port, const std::function<void(con
   const std::unique_ptr<event_base, void (*)(event_base*)> loop(event_base_new(), event_base_free);
   const std::unique_ptr<evhttp, void (*)(evhttp*)> http(evhttp_new(loop.get()), evhttp_free);
   sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  auto* any_address = reinterpret_cast<sockaddr*>(&address);  // NOLINT(*-reinterpret-cast): the socket interface asks for it
+  auto* any_address =
+      reinterpret_cast<sockaddr*>(&address);  // NOLINT(*-reinterpret-cast): the socket interface asks for it
   socklen_t size = sizeof address;
-  evconnlistener* listener = evconnlistener_new_bind(loop.get(), nullptr, nullptr, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_REUSEABLE, -1, any_address, sizeof address);
-  if (listener == nullptr) throw UsageError(fmt::format("cannot listen on port {}: {}; try another --port", port, std::generic_category().message(errno)));
+  evconnlistener* listener = evconnlistener_new_bind(
+      loop.get(), nullptr, nullptr, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_REUSEABLE, -1, any_address, sizeof address);
+  if (listener == nullptr)
+    throw UsageError(
+        fmt::format("cannot listen on port {}: {}; try another --port", port, std::generic_category().message(errno)));
   evhttp_bind_listener(http.get(), listener);
   getsockname(evconnlistener_get_fd(listener), any_address, &size);
 

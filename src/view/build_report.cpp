@@ -8,6 +8,7 @@
 #include "base/wording.h"
 #include "diagnosis/rule.h"
 #include "view/evidence_list.h"
+#include "view/page/page_parts.h"
 #include "view/thread_selection.h"
 
 namespace culprit {
@@ -127,6 +128,7 @@ ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const 
                  .has_heap_dump = !facts.memory().heap_dumps.empty()},
       .diagnosis = std::move(diagnosis),
       .origin = process.origin};
+  if (details.has_page) outcome.report.page = std::make_shared<ProcessPage>(page_of(facts, outcome.diagnosis.findings));
   if (details.threads) outcome.report.tables = thread_tables(facts, *details.threads);
   if (details.gc) std::ranges::move(gc_tables(facts, *details.gc), std::back_inserter(outcome.report.tables));
   if (details.heap) std::ranges::move(heap_tables(facts, *details.heap), std::back_inserter(outcome.report.tables));

@@ -26,6 +26,7 @@ struct Details {
   std::optional<GcQuery> gc;
   std::optional<HeapQuery> heap;
   std::optional<JfrQuery> jfr;
+  bool has_page = false;
 };
 
 ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const Details& details);

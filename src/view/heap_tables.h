@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/facts.h"
+#include "heap/referrers.h"
 #include "view/table_choice.h"
 
 namespace culprit {
@@ -15,6 +16,9 @@ struct HeapQuery {
   bool has_exact_waste = false;
   bool has_class_totals = true;  // what each class and loader retains, which takes a walk over the whole heap
   TableChoice choice;
+  // Indexes that spare a question about one object its walk over the whole heap.
+  const Referrers* referrers = nullptr;
+  RootPaths* paths = nullptr;
 };
 
 std::vector<std::string> heap_table_keys();

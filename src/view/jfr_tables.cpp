@@ -68,7 +68,8 @@ void check_query(const JfrQuery& query) {
   name_test_for(query.event_pattern);
 }
 
-std::vector<Table> jfr_tables(const Facts& facts, const JfrQuery& query) {
+std::vector<Table> jfr_tables(const Facts& facts, const JfrQuery& query,
+                              const std::function<void(const RecordingFacts&)>& visit) {
   const RecordingFacts whole(facts.process());
   if (whole.empty()) return {};
   if (!query.has_tallies) {
@@ -83,6 +84,7 @@ std::vector<Table> jfr_tables(const Facts& facts, const JfrQuery& query) {
   const RecordingFacts selected(facts.process(),
                                 {range.from, range.to, name_test_for(query.thread_pattern), query.event_pattern.empty(),
                                  name_test_for(query.event_pattern), query.choice.most_rows, query.shows_secrets});
+  if (visit) visit(selected);
   const JfrInput input{facts, selected, query, {std::max(range.from, whole.from), std::min(range.to, whole.to)}};
   return query.event_pattern.empty() ? make_tables("jfr", jfr_table_kinds, input, query.choice)
                                      : listed_event_tables(input);

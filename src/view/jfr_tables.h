@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/facts.h"
+#include "analysis/jfr/recording_facts.h"
 #include "view/table_choice.h"
 #include "view/time_query.h"
 
@@ -24,7 +25,8 @@ std::vector<std::string> jfr_table_keys();
 // Throws UsageError for a time or pattern that makes no sense.
 void check_query(const JfrQuery& query);
 
-// None for a process without a recording.
-std::vector<Table> jfr_tables(const Facts& facts, const JfrQuery& query);
+// None for a process without a recording. `visit` is shown the events that the query selects, while they are at hand.
+std::vector<Table> jfr_tables(const Facts& facts, const JfrQuery& query,
+                              const std::function<void(const RecordingFacts&)>& visit = {});
 
 }  // namespace culprit

@@ -78,6 +78,17 @@ ObjectId object_named(const HeapDump& dump, std::string_view text) {
   return object;
 }
 
+Table table_of_objects(const HeapDump& dump, const std::vector<ObjectId>& objects) {
+  Table table{.section = "heap", .key = "objects"};
+  add_value_columns(table);
+  const ObjectContents contents = dump.read(objects);
+  for (const ObjectId object : objects) {
+    std::vector<Cell>& row = table.rows.emplace_back(value_row({}, object, contents, {dump, {}}));
+    row.erase(row.begin());
+  }
+  return table;
+}
+
 void fill_object(Table& table, const HeapInput& input) {
   const HeapGraph& graph = input.dump.graph;
   const ObjectId object = input.object;
@@ -151,8 +162,9 @@ void fill_referrers(Table& table, const HeapInput& input) {
                    {"class", "class", Unit::name},
                    {"address", "address"},
                    {"retained_bytes", "retained", Unit::bytes}};
-  std::vector<ObjectId> referrers;
-  for (ObjectId object = 1; object < graph.root(); ++object) {
+  const Referrers* index = input.query.referrers;
+  std::vector<ObjectId> referrers = index != nullptr ? index->of(input.object) : std::vector<ObjectId>();
+  for (ObjectId object = 1; index == nullptr && object < graph.root(); ++object) {
     if (input.dump.tree.is_reachable(object) && std::ranges::count(graph.references(object), input.object) > 0)
       referrers.push_back(object);
   }
@@ -170,20 +182,24 @@ void fill_path(Table& table, const HeapInput& input) {
                    {"class", "to", Unit::name},
                    {"address", "address"},
                    {"retained_bytes", "retained", Unit::bytes}};
-  RootPaths paths(
-      graph, input.query.follows_weak ? RootPaths::Through::all_references : RootPaths::Through::strong_references);
+  std::optional<RootPaths> own_paths;
+  const auto through =
+      input.query.follows_weak ? RootPaths::Through::all_references : RootPaths::Through::strong_references;
+  RootPaths& paths = input.query.paths != nullptr ? *input.query.paths : own_paths.emplace(graph, through);
   for (const Link& link : links_of(input.dump, paths.path_to(input.object))) {
     table.rows.push_back({link.name, link.repeats > 1 ? count_cell(link.repeats) : Cell(),
                           describe_object(graph, link.object), address_text(graph, link.object),
                           input.retained(link.object)});
   }
   if (table.rows.empty())
-    table.rows.push_back({input.dump.tree.is_reachable(input.object) ? "none is strong; --weak follows the others"
-                                                                     : "none: it is garbage",
-                          {},
-                          {},
-                          {},
-                          {}});
+    table.rows.push_back(
+        {input.dump.tree.is_reachable(input.object)
+             ? input.query.paths != nullptr ? "none is strong" : "none is strong; --weak follows the others"
+             : "none: it is garbage",
+         {},
+         {},
+         {},
+         {}});
 }
 
 }  // namespace culprit

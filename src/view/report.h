@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,6 +35,8 @@ struct EvidenceEntry {
   }
 };
 
+struct ProcessPage;
+
 struct ProcessReport {
   std::string id;     // `p1`
   std::string label;  // tells it from the others: its pid, or where its evidence lies
@@ -45,6 +48,7 @@ struct ProcessReport {
   bool has_gc_log = false;
   bool has_heap_dump = false;
   std::vector<Table> tables;
+  std::shared_ptr<const ProcessPage> page;  // only for HTML
 };
 
 struct ReportedFinding {

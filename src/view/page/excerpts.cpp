@@ -9,7 +9,8 @@ namespace {
 
 bool quotes_frame(const Quote& quote, const ThreadDump& dump, const Thread& thread, size_t depth) {
   const ListedFrame& listed = thread.listing->frames[depth];
-  return quote.line == (thread.line + listed.line_offset) && quote.text == listed.text.view() && dump.origin.path == quote.path;
+  return quote.line == (thread.line + listed.line_offset) && quote.text == listed.text.view() &&
+         dump.origin.path == quote.path;
 }
 
 // Where a dump has no lines, or one for all, the first thread with the quoted frame stands for the others.
@@ -22,7 +23,9 @@ const Sighting* thread_quoted_in(const Snapshot& snapshot, const Quote& quote) {
   const Listing* tried = nullptr;
   for (const Thread& thread : std::span(first, std::max(first, after))) {
     const Sighting& sighting = snapshot.sightings[dump.index_of(thread)];
-    if (dump.quote(thread) == quote || (sighting.goroutine != nullptr && quote.line != 0 && sighting.goroutine->created_line == quote.line)) return &sighting;
+    if (dump.quote(thread) == quote ||
+        (sighting.goroutine != nullptr && quote.line != 0 && sighting.goroutine->created_line == quote.line))
+      return &sighting;
     if (std::exchange(tried, thread.listing) == thread.listing) continue;
     for (size_t depth = 0; depth < thread.frames().size(); ++depth) {
       if (quotes_frame(quote, dump, thread, depth)) return &sighting;
@@ -36,17 +39,21 @@ void restate_thread(const Sighting& sighting, Excerpt& excerpt) {
   const ThreadDump& dump = *sighting.snapshot->dump;
   const Goroutine* goroutine = sighting.goroutine;
   excerpt.cited = 0;
-  excerpt.lines.emplace_back(thread.line, goroutine != nullptr ? fmt::format("{} [{}{}{}]", dump.quote(thread).text, name_of(goroutine->wait),
-                                                                             goroutine->waited_minutes > 0 ? fmt::format(", {} minutes", goroutine->waited_minutes) : "",
-                                                                             goroutine->is_locked_to_thread ? ", locked to thread" : "")
-                                                               : fmt::format("\"{}\" {}", thread.name.view(), name_of(thread.state)));
+  excerpt.lines.emplace_back(
+      thread.line,
+      goroutine != nullptr
+          ? fmt::format("{} [{}{}{}]", dump.quote(thread).text, name_of(goroutine->wait),
+                        goroutine->waited_minutes > 0 ? fmt::format(", {} minutes", goroutine->waited_minutes) : "",
+                        goroutine->is_locked_to_thread ? ", locked to thread" : "")
+          : fmt::format("\"{}\" {}", thread.name.view(), name_of(thread.state)));
   constexpr size_t most_frames = 150;
   for (size_t depth = 0; depth < thread.frames().size(); ++depth) {
     const bool is_cited = excerpt.cited == 0U && quotes_frame(excerpt.quote, dump, thread, depth);
     if (depth >= most_frames && !is_cited) continue;
     if (is_cited) excerpt.cited = excerpt.lines.size();
     excerpt.lines.emplace_back(dump.quote(thread, depth).line, "    at " + thread.frames()[depth]->text());
-    if (depth == 0 && thread.wait && !thread.wait->class_name.empty()) excerpt.lines.emplace_back(0, "    - waits for " + thread.wait->class_name.str());
+    if (depth == 0 && thread.wait && !thread.wait->class_name.empty())
+      excerpt.lines.emplace_back(0, "    - waits for " + thread.wait->class_name.str());
     for (const HeldLock& held : thread.held) {
       if (held.depth == depth) excerpt.lines.emplace_back(0, "    - locked " + held.class_name.str());
     }
@@ -58,9 +65,11 @@ void restate_thread(const Sighting& sighting, Excerpt& excerpt) {
 
 // The cited entry of a log, with a few before and after it.
 template <class Entry, class QuoteOf>
-bool restate_entries(const std::vector<Logged<Entry>>& entries, QuoteOf quote_of_entry, const PageClock& clock, Excerpt& excerpt) {
+bool restate_entries(const std::vector<Logged<Entry>>& entries, QuoteOf quote_of_entry, const PageClock& clock,
+                     Excerpt& excerpt) {
   const auto is_cited = [&](const Logged<Entry>& entry) {
-    return entry.log->origin.path == excerpt.quote.path && entry->line == excerpt.quote.line && quote_of_entry(entry) == excerpt.quote;
+    return entry.log->origin.path == excerpt.quote.path && entry->line == excerpt.quote.line &&
+           quote_of_entry(entry) == excerpt.quote;
   };
   const auto cited = static_cast<size_t>(std::ranges::find_if(entries, is_cited) - entries.begin());
   if (cited == entries.size()) return false;
@@ -68,7 +77,8 @@ bool restate_entries(const std::vector<Logged<Entry>>& entries, QuoteOf quote_of
   for (size_t index = cited - std::min(cited, around); index < std::min(entries.size(), cited + around + 1); ++index) {
     if (entries[index].log->origin.path != excerpt.quote.path) continue;
     if (index == cited) excerpt.cited = excerpt.lines.size();
-    const std::string uptime = entries[index].log->clock == LogClock::uptime ? fmt::format("{:.3f} s  ", entries[index]->start_seconds) : "";
+    const std::string uptime =
+        entries[index].log->clock == LogClock::uptime ? fmt::format("{:.3f} s  ", entries[index]->start_seconds) : "";
     excerpt.lines.emplace_back(entries[index]->line, uptime + quote_of_entry(entries[index]).text);
   }
   excerpt.x = clock.of_logged(entries[cited]->start_seconds, cited);
@@ -88,11 +98,15 @@ Excerpt excerpt_of(const Quote& quote, const Facts& facts, const PageClock& cloc
   }
   const GcTimeline& log = facts.memory().timeline;
   const auto is_of_log = [&](const GcLog* file) { return file->origin.path == quote.path; };
-  const bool is_logged = std::ranges::any_of(facts.process().gc_logs, is_of_log) &&
-                         (restate_entries(log.events, [](const LoggedEvent& event) { return quote_of(event); }, clock, excerpt) ||
-                          restate_entries(log.safepoints, [&](const LoggedSafepoint& safepoint) { return quote_of(safepoint, log); }, clock, excerpt));
+  const bool is_logged =
+      std::ranges::any_of(facts.process().gc_logs, is_of_log) &&
+      (restate_entries(
+           log.events, [](const LoggedEvent& event) { return quote_of(event); }, clock, excerpt) ||
+       restate_entries(
+           log.safepoints, [&](const LoggedSafepoint& safepoint) { return quote_of(safepoint, log); }, clock, excerpt));
   // The quote of a recorded event starts with its time.
-  if (const auto time = is_logged ? std::nullopt : leading_timestamp(quote.text)) excerpt.x = clock.of_wall_time(time->seconds);
+  if (const auto time = is_logged ? std::nullopt : leading_timestamp(quote.text))
+    excerpt.x = clock.of_wall_time(time->seconds);
   return excerpt;
 }
 

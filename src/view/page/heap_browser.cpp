@@ -23,7 +23,8 @@ HeapQuery page_query(std::string object, std::vector<std::string> keys, size_t o
 }
 
 void drop_first_rows(Table& table, size_t count) {
-  table.rows.erase(table.rows.begin(), table.rows.begin() + static_cast<std::ptrdiff_t>(std::min(count, table.rows.size())));
+  table.rows.erase(table.rows.begin(),
+                   table.rows.begin() + static_cast<std::ptrdiff_t>(std::min(count, table.rows.size())));
 }
 
 // Keeps only the page of the largest that starts at the offset.
@@ -40,7 +41,8 @@ HeapBrowser::HeapBrowser(const Facts& facts) : facts_(facts), dump_(heap_dump_of
 std::pair<std::vector<HeapNode>, size_t> HeapBrowser::children(const std::string& object, size_t offset) const {
   const ObjectId parent = object.empty() ? dump_.graph.root() : object_named(dump_, object);
   std::vector<ObjectId> found;
-  if (dump_.tree.is_reachable(parent)) dump_.tree.for_each_child(dump_.graph, parent, [&](ObjectId child) { found.push_back(child); });
+  if (dump_.tree.is_reachable(parent))
+    dump_.tree.for_each_child(dump_.graph, parent, [&](ObjectId child) { found.push_back(child); });
   const size_t total = found.size();
   keep_page(found, dump_, offset);
   std::vector<HeapNode> nodes;
@@ -88,7 +90,8 @@ std::vector<Table> HeapBrowser::strings(const std::string& text, Progress& progr
     progress.share = static_cast<double>(start) / static_cast<double>(all.size());
     const auto part = std::span(all).subspan(start, std::min(batch, all.size() - start));
     const ObjectContents contents = dump_.read({part.begin(), part.end()});
-    std::ranges::copy_if(part, std::back_inserter(found), [&](ObjectId string) { return contains(contents.text(string).value_or(""), text); });
+    std::ranges::copy_if(part, std::back_inserter(found),
+                         [&](ObjectId string) { return contains(contents.text(string).value_or(""), text); });
   }
   const bool has_more = found.size() > page_rows;
   found.resize(std::min(found.size(), page_rows));
@@ -101,11 +104,15 @@ HeapBrowser::Index& HeapBrowser::index(Progress& progress) {
   if (index_ != nullptr) return *index_;
   progress.begin("Indexing referrers and paths, once");
   auto made = std::make_unique<Index>();
-  const auto search_all = [&](std::optional<RootPaths>& paths, RootPaths::Through through) { paths.emplace(dump_.graph, through).reaches(no_object); };
+  const auto search_all = [&](std::optional<RootPaths>& paths, RootPaths::Through through) {
+    paths.emplace(dump_.graph, through).reaches(no_object);
+  };
   const std::array<std::function<void()>, 4> parts{
       [&] { made->referrers.emplace(dump_.graph, dump_.tree); },
       [&] { search_all(made->strong_paths, RootPaths::Through::strong_references); },
-      [&] { made->classes = heap_tables(facts_, {.choice = {{"histogram"}, 0}}).front(); },
+      [&] {
+        made->classes = heap_tables(facts_, {.choice = {{"histogram"}, 0}}).front();
+      },
       [&] { search_all(made->all_paths, RootPaths::Through::all_references); }};
   std::atomic<size_t> done = 0;
   parallel_for(parts.size(), 0, [&](size_t part) {

@@ -27,20 +27,24 @@ void add_tiles(const HeapDump& dump, ObjectId object, size_t depth, HeapNode& no
   for (const ObjectId child : large) {
     HeapNode& tile = node.children.emplace_back(heap_node_of(dump, object, child));
     // A linked list would only repeat itself.
-    const bool is_next_in_chain = graph.object_types[child] == graph.object_types[object] && 100 * tile.bytes > 99 * node.bytes;
+    const bool is_next_in_chain =
+        graph.object_types[child] == graph.object_types[object] && 100 * tile.bytes > 99 * node.bytes;
     if (depth < deepest_tile && !is_next_in_chain) add_tiles(dump, child, depth + 1, tile);
   }
   for (TypeId type = 0; type < small.size(); ++type) {
     if (small[type].bytes > smallest)
-      node.children.push_back(sized_node(dump, type == class_type ? "classes" : graph.types[type].name.str(), counted(small[type].instances, "object"), small[type].bytes));
+      node.children.push_back(sized_node(dump, type == class_type ? "classes" : graph.types[type].name.str(),
+                                         counted(small[type].instances, "object"), small[type].bytes));
   }
   std::ranges::stable_sort(node.children, std::greater(), &HeapNode::bytes);
 }
 
 void add_growth(Table& histogram, const HeapDump& first) {
   TextMap<TypeCensus> before;
-  for (TypeId type = 0; type < first.graph.types.size(); ++type) before[first.graph.types[type].name.view()].add(first.tree.census()[type]);
-  histogram.columns.insert(histogram.columns.end() - 1, {{"more_instances", "more instances", Unit::change}, {"more_bytes", "growth", Unit::bytes}});
+  for (TypeId type = 0; type < first.graph.types.size(); ++type)
+    before[first.graph.types[type].name.view()].add(first.tree.census()[type]);
+  histogram.columns.insert(histogram.columns.end() - 1,
+                           {{"more_instances", "more instances", Unit::change}, {"more_bytes", "growth", Unit::bytes}});
   for (std::vector<Cell>& row : histogram.rows) {
     const TypeCensus* known = find_in(before, std::get<std::string>(row.back()));
     const TypeCensus then = known != nullptr ? *known : TypeCensus{};
@@ -58,7 +62,10 @@ HeapNode heap_node_of(const HeapDump& dump, ObjectId dominator, ObjectId object)
   const bool is_direct = has_names && std::ranges::count(graph.references(dominator), object) > 0;
   const auto thread = dump.thread_index(object);
   HeapNode node = sized_node(dump, describe_object(graph, object),
-                             thread ? thread_label(dump.threads.threads[*thread]) : is_direct ? link_between(dump, dominator, object).name : "", dump.tree.retained_bytes(object));
+                             thread      ? thread_label(dump.threads.threads[*thread])
+                             : is_direct ? link_between(dump, dominator, object).name
+                                         : "",
+                             dump.tree.retained_bytes(object));
   node.address = address_text(graph, object);
   node.has_children = node.bytes > graph.shallow_bytes(object);
   return node;
@@ -71,14 +78,17 @@ std::optional<HeapPage> heap_page_of(const Facts& facts) {
   HeapPage page{sized_node(dump, "heap", counted(dump.tree.reachable_objects(), "object"), dump.live_bytes())};
   add_tiles(dump, dump.graph.root(), 0, page.treemap);
   for (const Hoard& hoard : heap->hoards) {
-    HeapPage::Suspect& suspect = page.suspects.emplace_back(HeapPage::Suspect{describe_hoard(hoard, *heap), hoard.bytes, dump.share_of(hoard.bytes)});
+    HeapPage::Suspect& suspect = page.suspects.emplace_back(
+        HeapPage::Suspect{describe_hoard(hoard, *heap), hoard.bytes, dump.share_of(hoard.bytes)});
     for (const Link& link : hoard.path) {
       if (link.object == no_object) continue;
       HeapNode& step = suspect.steps.emplace_back(heap_node_of(dump, dump.graph.root(), link.object));
       step.detail = link.name + (link.repeats > 1 ? ", " + counted(link.repeats, "time") : "");
     }
   }
-  page.tables = heap_tables(facts, {.has_class_totals = false, .choice = {{"summary", "histogram", "loaders", "threads", "virtual", "finalizers", "waste"}, page_rows}});
+  page.tables = heap_tables(
+      facts, {.has_class_totals = false,
+              .choice = {{"summary", "histogram", "loaders", "threads", "virtual", "finalizers", "waste"}, page_rows}});
   const auto histogram = std::ranges::find(page.tables, "histogram", &Table::key);
   if (facts.memory().heap_dumps.size() > 1) add_growth(*histogram, *facts.memory().heap_dumps.front().dump);
   return page;

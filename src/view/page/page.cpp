@@ -12,11 +12,13 @@ std::vector<CollectionsPage::Bucket> distribution_of(const GcTimeline& timeline)
   std::vector<CollectionsPage::Bucket> buckets(bounds.size() + 1);
   for (const LoggedEvent& event : timeline.events) {
     if (!event->is_pause()) continue;
-    auto& bucket = buckets[static_cast<size_t>(std::ranges::count_if(bounds, [&](double bound) { return bound <= event->pause_seconds; }))];
+    auto& bucket = buckets[static_cast<size_t>(
+        std::ranges::count_if(bounds, [&](double bound) { return bound <= event->pause_seconds; }))];
     ++bucket.count;
     bucket.seconds += event->pause_seconds;
   }
-  for (size_t index = 0; index < bounds.size(); ++index) buckets[index].label = "< " + format_duration(bounds.at(index));
+  for (size_t index = 0; index < bounds.size(); ++index)
+    buckets[index].label = "< " + format_duration(bounds.at(index));
   buckets.back().label = "longer";
   while (!buckets.empty() && buckets.back().count == 0) buckets.pop_back();
   buckets.erase(buckets.begin(), std::ranges::find_if(buckets, [](const auto& bucket) { return bucket.count > 0; }));
@@ -27,10 +29,12 @@ std::vector<CollectionsPage::Bucket> distribution_of(const GcTimeline& timeline)
 
 std::optional<CollectionsPage> collections_page_of(const Facts& facts) {
   constexpr size_t most_rows = 25;
-  CollectionsPage page{distribution_of(facts.memory().timeline),
-                       gc_tables(facts, {.choice = {{"summary", "causes", "pauses", "safepoints", "classes"}, most_rows}})};
+  CollectionsPage page{
+      distribution_of(facts.memory().timeline),
+      gc_tables(facts, {.choice = {{"summary", "causes", "pauses", "safepoints", "classes"}, most_rows}})};
   const auto has_figures = [](const Table& table) {
-    return std::ranges::any_of(table.rows, [](const auto& row) { return std::ranges::count(row, Cell()) < std::ssize(row); });
+    return std::ranges::any_of(table.rows,
+                               [](const auto& row) { return std::ranges::count(row, Cell()) < std::ssize(row); });
   };
   return std::ranges::any_of(page.tables, has_figures) ? std::optional(std::move(page)) : std::nullopt;
 }

@@ -77,7 +77,7 @@ struct ThreadsPage {
     std::vector<int> history;
   };
   std::string_view noun;
-  std::vector<std::pair<std::string, Symbol>> dumps;                        // label and path
+  std::vector<std::pair<std::string, Symbol>> dumps;                      // label and path
   std::vector<std::pair<std::string_view, std::string_view>> activities;  // text and tone
   FrameList frames;
   std::vector<std::vector<uint32_t>> stacks;

@@ -7,7 +7,8 @@ namespace culprit {
 PageClock::PageClock(const Facts& facts) : log_(facts.memory().timeline) {
   const Series* series = facts.primary();
   const bool has_log = log_.clock != LogClock::none && (!log_.events.empty() || !log_.safepoints.empty());
-  const bool has_timed_dumps = series != nullptr && series->snapshots.size() > 1 && series->snapshots.front().seconds && series->snapshots[1].seconds;
+  const bool has_timed_dumps = series != nullptr && series->snapshots.size() > 1 && series->snapshots.front().seconds &&
+                               series->snapshots[1].seconds;
   if (has_log && (!has_timed_dumps || on_log_clock(series->snapshots.front()))) {
     follow_log();
   } else if (const RecordingFacts recording(facts.process()); !recording.empty() && !has_timed_dumps) {
@@ -53,6 +54,8 @@ std::optional<double> PageClock::of(const Snapshot& snapshot) const {
   return snapshot.seconds ? std::optional(*snapshot.seconds + *dump_offset_) : std::nullopt;
 }
 
-std::optional<double> PageClock::of_wall_time(double seconds) const { return epoch ? std::optional(seconds - *epoch) : std::nullopt; }
+std::optional<double> PageClock::of_wall_time(double seconds) const {
+  return epoch ? std::optional(seconds - *epoch) : std::nullopt;
+}
 
 }  // namespace culprit

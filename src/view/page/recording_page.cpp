@@ -23,7 +23,8 @@ std::vector<Flame> flames_of(const RecordingFacts& recording, Activities& activi
   }
   std::vector<Flame> flames;
   const auto add = [&](FlameBuilder& builder, Flame titled) {
-    if (Flame flame = std::move(builder).finish(std::move(titled), activities); flame.total > 0) flames.push_back(std::move(flame));
+    if (Flame flame = std::move(builder).finish(std::move(titled), activities); flame.total > 0)
+      flames.push_back(std::move(flame));
   };
   add(cpu, {"cpu", "CPU samples"});
   add(allocation, {"allocation", "Allocation", Unit::bytes});

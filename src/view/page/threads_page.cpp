@@ -20,7 +20,9 @@ Sightings threads_ever_seen(const Facts& facts, Sightings latest, size_t first_p
   const Series& series = *facts.primary();
   for (size_t position = first_position; position + 1 < series.snapshots.size(); ++position) {
     // Without ids, nothing shows that a goroutine has ended.
-    if (series.traits().is_of_goroutines && (series.snapshots[position].newest_id == 0 || series.snapshots[position + 1].newest_id == 0)) continue;
+    if (series.traits().is_of_goroutines &&
+        (series.snapshots[position].newest_id == 0 || series.snapshots[position + 1].newest_id == 0))
+      continue;
     for (const Sighting* thread : series.snapshots[position].threads) {
       if (thread->next == nullptr) latest.push_back(thread);
     }
@@ -31,21 +33,28 @@ Sightings threads_ever_seen(const Facts& facts, Sightings latest, size_t first_p
 class ThreadsPageBuilder {
  public:
   explicit ThreadsPageBuilder(const Facts& facts)
-      : facts_(facts), series_(*facts.primary()), first_(series_.snapshots.size() - std::min(series_.snapshots.size(), most_page_dumps)) {}
+      : facts_(facts),
+        series_(*facts.primary()),
+        first_(series_.snapshots.size() - std::min(series_.snapshots.size(), most_page_dumps)) {}
 
   ThreadsPage build() && {
     page_.noun = series_.traits().is_of_goroutines ? "goroutine" : "thread";
     for (size_t position = first_; position < series_.snapshots.size(); ++position) {
       const Snapshot& snapshot = series_.snapshots[position];
-      page_.dumps.emplace_back(snapshot.time ? std::string(after(format_timestamp(*snapshot.time), " ")) : fmt::format("dump {}", position + 1), snapshot.dump->origin.path);
+      page_.dumps.emplace_back(snapshot.time ? std::string(after(format_timestamp(*snapshot.time), " "))
+                                             : fmt::format("dump {}", position + 1),
+                               snapshot.dump->origin.path);
     }
     const Sightings threads = threads_ever_seen(facts_, threads_at(facts_, std::nullopt), first_);
-    const auto groups = group_by(threads, [](const Sighting& thread) { return std::tuple(thread.activity, thread.family, history_hash(thread)); });
+    const auto groups = group_by(threads, [](const Sighting& thread) {
+      return std::tuple(thread.activity, thread.family, history_hash(thread));
+    });
     FlameBuilder flame;
     for (const Sightings& group : groups) {
       const bool has_room = page_.groups.size() < most_page_groups && frame_bytes_ < most_frame_bytes;
       has_room ? add_group(group, threads.size()) : void(page_.omitted_threads += group.size());
-      if (group.front()->snapshot == &series_.last() || group.front()->thread->is_virtual) flame.add(group.front()->thread->stack(), static_cast<double>(group.size()));
+      if (group.front()->snapshot == &series_.last() || group.front()->thread->is_virtual)
+        flame.add(group.front()->thread->stack(), static_cast<double>(group.size()));
     }
     page_.flame = std::move(flame).finish({"threads", "Stacks in the latest dump"}, facts_.activities());
     page_.waits = wait_picture_of(snapshot_with_waits());
@@ -60,7 +69,9 @@ class ThreadsPageBuilder {
     return hash;
   }
 
-  static bool is_deadlocked(const Sighting& thread) { return !thread.snapshot->waits.cycles().empty() && tone_of(thread) == "deadlocked"; }
+  static bool is_deadlocked(const Sighting& thread) {
+    return !thread.snapshot->waits.cycles().empty() && tone_of(thread) == "deadlocked";
+  }
 
   // Only a dump that lists virtual threads shows a cycle through them.
   [[nodiscard]] const Snapshot& snapshot_with_waits() const {
@@ -75,7 +86,8 @@ class ThreadsPageBuilder {
     group.count = threads.size();
     constexpr size_t pattern_sample = 64;
     Sightings sample;
-    for (size_t index = 0; index < threads.size(); index += threads.size() / pattern_sample + 1) sample.push_back(threads[index]);
+    for (size_t index = 0; index < threads.size(); index += threads.size() / pattern_sample + 1)
+      sample.push_back(threads[index]);
     group.pattern = name_pattern(sample);
     if (group.pattern.empty()) group.pattern = first.thread->is_virtual ? "(virtual)" : "(unnamed)";
     // An id is not worth as much room as a name.
@@ -88,7 +100,8 @@ class ThreadsPageBuilder {
     group.stack = stack_index(first.thread->stack());
     group.history.assign(page_.dumps.size(), -1);
     // The dumps of virtual threads are another series, which is lined up with this one at its end.
-    const Series& own = facts_.virtual_threads() != nullptr && first.thread->is_virtual ? *facts_.virtual_threads() : series_;
+    const Series& own =
+        facts_.virtual_threads() != nullptr && first.thread->is_virtual ? *facts_.virtual_threads() : series_;
     for (const Sighting* seen = &first; seen != nullptr; seen = seen->previous) {
       const size_t from_end = own.last().position - std::min(own.last().position, seen->snapshot->position);
       if (from_end < group.history.size()) group.history[group.history.size() - 1 - from_end] = activity_index(*seen);
@@ -148,7 +161,8 @@ std::string_view tone_of(const Sighting& thread) {
 
 std::optional<ThreadsPage> threads_page_of(const Facts& facts) {
   constexpr size_t most_rows = 50;
-  std::vector<Table> tables = thread_tables(facts, {.choice = {{"dumps", "states", "families", "locks", "cpu", "os-threads", "profiles"}, most_rows}});
+  std::vector<Table> tables = thread_tables(
+      facts, {.choice = {{"dumps", "states", "families", "locks", "cpu", "os-threads", "profiles"}, most_rows}});
   if (std::ranges::all_of(tables, [](const Table& table) { return table.rows.empty(); })) return std::nullopt;
   ThreadsPage page = facts.primary() != nullptr ? ThreadsPageBuilder(facts).build() : ThreadsPage{.noun = "goroutine"};
   page.tables = std::move(tables);

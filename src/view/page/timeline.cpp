@@ -14,7 +14,10 @@ constexpr size_t timeline_columns = 1000;
 class TraceReducer {
  public:
   TraceReducer(std::string name, bool is_spikes, const Timeline& timeline)
-      : trace_{std::move(name), is_spikes}, from_(timeline.from), to_(timeline.to), scale_(timeline_columns / std::max(to_ - from_, 1e-6)) {}
+      : trace_{std::move(name), is_spikes},
+        from_(timeline.from),
+        to_(timeline.to),
+        scale_(timeline_columns / std::max(to_ - from_, 1e-6)) {}
 
   void add(std::optional<double> x, double y) {
     if (!x || *x < from_ || *x > to_) return;
@@ -55,13 +58,15 @@ class TraceReducer {
 
 class TimelineBuilder {
  public:
-  TimelineBuilder(const Facts& facts, TimeRange range) : facts_(facts), log_(facts.memory().timeline), recording_(facts.process()), clock_(facts) {
+  TimelineBuilder(const Facts& facts, TimeRange range)
+      : facts_(facts), log_(facts.memory().timeline), recording_(facts.process()), clock_(facts) {
     timeline_ = {clock_.is_ordinal, clock_.epoch, INFINITY, -INFINITY};
     if (!log_.events.empty() || !log_.safepoints.empty()) {
       cover(clock_.of_logged(log_.from_seconds, 0));
       cover(clock_.of_logged(log_.to_seconds, log_.events.size() - 1));
     }
-    for (const double time : {recording_.from, recording_.to}) cover(recording_.empty() ? std::nullopt : clock_.of_wall_time(time));
+    for (const double time : {recording_.from, recording_.to})
+      cover(recording_.empty() ? std::nullopt : clock_.of_wall_time(time));
     for (const Snapshot* snapshot : snapshots()) cover(clock_.of(*snapshot));
     timeline_.from = std::max(timeline_.from, range.from);
     timeline_.to = std::min(timeline_.to, range.to);
@@ -78,7 +83,8 @@ class TimelineBuilder {
     constexpr size_t most_markers = 200;
     const std::vector<const Snapshot*> dumps = snapshots();
     for (const Snapshot* snapshot : std::span(dumps).last(std::min(dumps.size(), most_markers))) {
-      if (const auto x = clock_.of(*snapshot); x && snapshot->dump->traits.has_stacks) timeline_.dumps.emplace_back(*x, fmt::format("dump {}", snapshot->position + 1));
+      if (const auto x = clock_.of(*snapshot); x && snapshot->dump->traits.has_stacks)
+        timeline_.dumps.emplace_back(*x, fmt::format("dump {}", snapshot->position + 1));
     }
     return std::move(timeline_);
   }
@@ -98,7 +104,9 @@ class TimelineBuilder {
 
   [[nodiscard]] TraceReducer line(std::string name) const { return {std::move(name), false, timeline_}; }
   [[nodiscard]] TraceReducer spikes(std::string name) const { return {std::move(name), true, timeline_}; }
-  [[nodiscard]] std::optional<double> x_of_event(size_t index) const { return clock_.of_logged(log_.events[index]->start_seconds, index); }
+  [[nodiscard]] std::optional<double> x_of_event(size_t index) const {
+    return clock_.of_logged(log_.events[index]->start_seconds, index);
+  }
 
   void add_lane(std::string_view key, std::string title, Unit unit, std::span<TraceReducer> reducers) {
     Lane lane{key, std::move(title), unit};
@@ -110,7 +118,8 @@ class TimelineBuilder {
   }
 
   [[nodiscard]] std::string logged(std::string_view title) const {
-    return fmt::format("{}{}", title, clock_.is_log_adrift ? " (on the log's own clock, drawn to end at the last dump)" : "");
+    return fmt::format("{}{}", title,
+                       clock_.is_log_adrift ? " (on the log's own clock, drawn to end at the last dump)" : "");
   }
 
   void add_heap() {
@@ -132,12 +141,14 @@ class TimelineBuilder {
     std::array pauses{spikes("pause"), spikes("full collection")};
     for (size_t index = 0; index < log_.events.size(); ++index) {
       const LoggedEvent& event = log_.events[index];
-      if (event->is_pause()) pauses.at(event->kind == GcKind::full ? 1 : 0).add(x_of_event(index), event->pause_seconds);
+      if (event->is_pause())
+        pauses.at(event->kind == GcKind::full ? 1 : 0).add(x_of_event(index), event->pause_seconds);
     }
     add_lane("pauses", logged("Pauses"), Unit::seconds, pauses);
     std::array reaching{spikes("time to safepoint")};
     for (const LoggedSafepoint& safepoint : log_.safepoints) {
-      if (safepoint->reaching_seconds && !clock_.is_ordinal) reaching[0].add(clock_.of_logged(safepoint->start_seconds, 0), *safepoint->reaching_seconds);
+      if (safepoint->reaching_seconds && !clock_.is_ordinal)
+        reaching[0].add(clock_.of_logged(safepoint->start_seconds, 0), *safepoint->reaching_seconds);
     }
     add_lane("safepoints", logged("Time to safepoint"), Unit::seconds, reaching);
   }
@@ -155,7 +166,8 @@ class TimelineBuilder {
       if (!event->after) continue;
       if (previous == nullptr) since = event->start_seconds;
       if (previous != nullptr) allocated += std::max(*event->before - *previous->after, 0.0);
-      if (event->promoted && event->kind == GcKind::young) promoted = promoted.value_or(0) + std::max(*event->promoted, 0.0);
+      if (event->promoted && event->kind == GcKind::young)
+        promoted = promoted.value_or(0) + std::max(*event->promoted, 0.0);
       previous = event.entry;
       if (const double seconds = event->start_seconds - since; seconds >= stretch) {
         const auto x = clock_.of_logged(since = event->start_seconds, 0);
@@ -170,23 +182,29 @@ class TimelineBuilder {
   [[nodiscard]] std::vector<Symbol> notable_families() const {
     Groups<Symbol, std::pair<size_t, size_t>> extremes;
     for (const Snapshot* snapshot : snapshots()) {
-      for (const auto& [family, size] : snapshot->family_sizes) extremes[family].second = std::max(extremes[family].second, size);
+      for (const auto& [family, size] : snapshot->family_sizes)
+        extremes[family].second = std::max(extremes[family].second, size);
     }
     std::vector<std::tuple<size_t, size_t, std::string_view, Symbol>> ranked;
     for (auto& [family, sizes] : extremes) {
       const size_t* first = find_in(facts_.primary()->snapshots.front().family_sizes, family);
-      if (sizes.second > 1) ranked.emplace_back(sizes.second - (first != nullptr ? *first : 0), sizes.second, family.view(), family);
+      if (sizes.second > 1)
+        ranked.emplace_back(sizes.second - (first != nullptr ? *first : 0), sizes.second, family.view(), family);
     }
-    std::ranges::sort(ranked, std::greater(), [](const auto& entry) { return std::tie(std::get<0>(entry), std::get<1>(entry), std::get<2>(entry)); });
+    std::ranges::sort(ranked, std::greater(), [](const auto& entry) {
+      return std::tie(std::get<0>(entry), std::get<1>(entry), std::get<2>(entry));
+    });
     constexpr size_t most_families = 5;
     std::vector<Symbol> families;
-    for (const auto& entry : std::span(ranked).first(std::min(ranked.size(), most_families))) families.push_back(std::get<3>(entry));
+    for (const auto& entry : std::span(ranked).first(std::min(ranked.size(), most_families)))
+      families.push_back(std::get<3>(entry));
     return families;
   }
 
   void add_threads() {
     std::vector traces{line("all"), line("all, as recorded")};
-    for (const CountReading* reading : recording_.rows(&RecordingPart::thread_counts)) traces[1].add(clock_.of_wall_time(reading->time), static_cast<double>(reading->count));
+    for (const CountReading* reading : recording_.rows(&RecordingPart::thread_counts))
+      traces[1].add(clock_.of_wall_time(reading->time), static_cast<double>(reading->count));
     const std::vector<Symbol> families = snapshots().size() > 1 ? notable_families() : std::vector<Symbol>();
     for (const Symbol family : families) traces.push_back(line(family.empty() ? "(unnamed)" : family.str()));
     for (const Snapshot* snapshot : snapshots()) {
@@ -213,9 +231,12 @@ class TimelineBuilder {
     }
     for (const OsSample* sample : facts_.process().os_samples) {
       const Snapshot* beside = by_folder[sample->origin.folder];
-      const auto x = beside != nullptr ? clock_.of(*beside) : sample->time ? clock_.of_wall_time(sample->time->seconds) : std::nullopt;
+      const auto x = beside != nullptr ? clock_.of(*beside)
+                     : sample->time    ? clock_.of_wall_time(sample->time->seconds)
+                                       : std::nullopt;
       for (const Gauge& gauge : sample->gauges) {
-        if (gauge.kind == GaugeKind::runtime_threads || gauge.kind == GaugeKind::thread_count) traces[0].add(x, gauge.value);
+        if (gauge.kind == GaugeKind::runtime_threads || gauge.kind == GaugeKind::thread_count)
+          traces[0].add(x, gauge.value);
       }
     }
     if (!is_used[1]) traces[2] = line("");
@@ -236,7 +257,8 @@ class TimelineBuilder {
       if (snapshot->position == 0 || snapshot->dump->traits.is_of_goroutines) continue;
       std::optional<double> cores;
       for (const Sighting* thread : snapshot->threads) {
-        if (const auto share = thread->previous != nullptr ? thread->cpu_share_since(*thread->previous) : std::nullopt) cores = cores.value_or(0) + *share;
+        if (const auto share = thread->previous != nullptr ? thread->cpu_share_since(*thread->previous) : std::nullopt)
+          cores = cores.value_or(0) + *share;
       }
       if (cores) dumped[0].add(clock_.of(*snapshot), *cores);
     }
@@ -252,6 +274,8 @@ class TimelineBuilder {
 
 }  // namespace
 
-std::optional<Timeline> timeline_of(const Facts& facts, TimeRange range) { return TimelineBuilder(facts, range).build(); }
+std::optional<Timeline> timeline_of(const Facts& facts, TimeRange range) {
+  return TimelineBuilder(facts, range).build();
+}
 
 }  // namespace culprit

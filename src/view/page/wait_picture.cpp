@@ -54,7 +54,10 @@ class WaitPainter {
     const Sighting& first = *threads.front();
     std::string label = who(threads);
     std::erase(label, '`');
-    picture_.nodes.push_back({label, std::string(describe(first.doing())) + (first.site() != nullptr ? " in " + first.site()->short_text() : ""), tone_of(first), threads.size()});
+    picture_.nodes.push_back(
+        {label,
+         std::string(describe(first.doing())) + (first.site() != nullptr ? " in " + first.site()->short_text() : ""),
+         tone_of(first), threads.size()});
     if (threads.size() == 1) {
       positions_[&first] = picture_.nodes.size() - 1;
       left_.push_back(&first);
@@ -64,18 +67,22 @@ class WaitPainter {
 
   void add_edge(const Sighting& waiter, size_t from, size_t to, bool is_on_cycle) {
     const WaitEdge& edge = waits_.edge_of(waiter);
-    picture_.edges.push_back({from, to, awaited_lock_name(waiter), edge.holder != nullptr && !edge.is_certain(), is_on_cycle});
+    picture_.edges.push_back(
+        {from, to, awaited_lock_name(waiter), edge.holder != nullptr && !edge.is_certain(), is_on_cycle});
   }
 
   void add_cycle(const WaitCycle& cycle) {
     if (!has_room(cycle.threads.size())) return;
     for (const Sighting* member : cycle.threads) add_node({member});
-    for (const Sighting* member : cycle.threads) add_edge(*member, positions_[member], positions_[waits_.edge_of(*member).holder], true);
+    for (const Sighting* member : cycle.threads)
+      add_edge(*member, positions_[member], positions_[waits_.edge_of(*member).holder], true);
   }
 
   // A waiter that others wait for gets a node of its own.
   void add_groups(const Sightings& waiters, size_t holder) {
-    const auto identity = [&](const Sighting& thread) { return std::pair(thread.activity, waiters_.find(&thread) != nullptr ? &thread : nullptr); };
+    const auto identity = [&](const Sighting& thread) {
+      return std::pair(thread.activity, waiters_.find(&thread) != nullptr ? &thread : nullptr);
+    };
     for (const Sightings& alike : group_by(waiters, identity)) {
       if (positions_.contains(alike.front())) continue;
       if (const auto node = add_node(alike)) add_edge(*alike.front(), *node, holder, false);
