@@ -21,6 +21,10 @@ add_executable(culprit cli/main.cpp)
 target_link_libraries(culprit PRIVATE cli)
 if(CULPRIT_STATIC)
   target_link_options(culprit PRIVATE -static)
+  # libevent can look names up, which would need glibc's shared libraries. The server never asks it to.
+  foreach(function getaddrinfo getprotobynumber getservbyname)
+    target_link_options(culprit PRIVATE LINKER:--wrap=${function},--defsym=__wrap_${function}=abort)
+  endforeach()
 endif()
 install(TARGETS culprit)
 

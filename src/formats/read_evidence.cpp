@@ -4,6 +4,7 @@
 
 #include "base/scan.h"
 #include "formats/go/pprof.h"
+#include "formats/go/traceback.h"
 #include "formats/hprof/hprof.h"
 #include "formats/jfr/jfr.h"
 #include "formats/line_router.h"
@@ -59,6 +60,7 @@ void read_contents(Source& source, const ReadContext& context, const ReadSetting
     context.file.looks_like = "a time, and nothing that it could date";
   } else if (other.is_text) {
     is_thread_json(head) ? read_thread_json(source, context) : route_lines(source, context);
+    mind_pprof_limit(source.bytes_pulled(), context);
   }
   if (!source.error().empty()) context.file.problems.push_back({std::nullopt, source.error()});
 }

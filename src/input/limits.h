@@ -21,7 +21,7 @@ inline constexpr uint64_t max_expansion_ratio = 500;
 inline constexpr size_t max_json_depth = 64;
 
 // A profile states its counts, so a few bytes can stand for any number of goroutines.
-inline constexpr size_t max_goroutines = 2'000'000;
+inline constexpr size_t max_goroutines = 4'000'000;
 inline constexpr size_t max_profile_bytes = 512 * mebibyte;
 
 inline constexpr uint64_t max_heap_objects = 4'000'000'000;

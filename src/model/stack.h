@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -81,6 +82,7 @@ struct Dictionary {
   Interner<Frame> frames;
   Interner<Stack> stacks;
   Interner<Listing> listings;
+  std::atomic<size_t> profiled_goroutines = 0;  // in all profiles, which share one limit
 };
 
 // `Ledger` for `com.example.Ledger`.

@@ -52,8 +52,8 @@ void write_citations(const std::vector<Citation>& citations, const Report& repor
         .pad_to(quote_column)
         .write(quoted(citation));
     const size_t room = out.width() - std::min(out.width(), display_width(printable(citation.label)));
-    if (out.column() + 2 <= room) {
-      out.pad_to(std::clamp(label_column, out.column() + 2, room)).write(citation.label, Style::faint).end_line();
+    if (std::max(label_column, out.column() + 2) <= room) {
+      out.pad_to(std::max(label_column, out.column() + 2)).write(citation.label, Style::faint).end_line();
     } else {
       out.end_line().pad_to(quote_column).write("^ ", Style::faint).wrap(citation.label, Style::faint);
     }

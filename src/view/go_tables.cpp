@@ -30,7 +30,7 @@ void fill_goroutine_families(Table& table, const Sightings& goroutines, const Ha
                 const int64_t* first_size = find_in(first_sizes, member.family);
                 return std::vector<Cell>{
                     count_cell(family.size()),
-                    member.family.empty() ? "(not started)" : member.family.str(),
+                    member.family.empty() ? "(no stack)" : member.family.str(),
                     count_cell(those(family, [](const Sighting& one) { return !one.activity->is_at_rest(); }).size()),
                     member.snapshot->position > 0 ? Cell(std::ssize(family) - (first_size != nullptr ? *first_size : 0))
                                                   : Cell(),

@@ -27,7 +27,7 @@ std::string format_cell(const Cell& cell, Unit unit) {
   if (const auto* text = std::get_if<std::string>(&cell)) return *text;
   if (const auto* count = std::get_if<int64_t>(&cell)) {
     if (unit == Unit::number) return std::to_string(*count);
-    if (unit == Unit::bytes && *count >= 0) return format_bytes(static_cast<double>(*count));
+    if (unit == Unit::bytes) return format_cell(static_cast<double>(*count), unit);
     const std::string_view sign = *count < 0 ? "-" : *count > 0 && unit == Unit::change ? "+" : "";
     return std::string(sign) + format_count(static_cast<size_t>(std::abs(*count)));
   }

@@ -60,6 +60,10 @@ class MomentArranger {
       placed_ += best.size();
     }
     lend_times_from_names(std::span(kept).first(placed_));
+    // An original can have been set aside in its turn.
+    for (auto& entry : process_.copies) {
+      while (const auto* further = find_in(originals_, entry.second)) entry.second = *further;
+    }
     order(kept);
     process_.dumps = std::move(kept);
     order_others();
@@ -67,7 +71,7 @@ class MomentArranger {
 
  private:
   void set_aside(const ThreadDump* copy, const ThreadDump* original) {
-    for (auto& entry : process_.copies) entry.second = entry.second == copy ? original : entry.second;
+    originals_[copy] = original;
     process_.copies.emplace_back(copy, original);
     if (copy->time && !original->time) process_.lent_times.emplace(original, *copy->time);
   }
@@ -89,7 +93,8 @@ class MomentArranger {
         twin != nullptr ? set_aside(members[index], twin) : best.push_back(members[index]);
       }
     }
-    std::ranges::stable_sort(best, {}, [&](const ThreadDump* dump) { return std::ranges::find(dumps, dump); });
+    best = dumps;
+    std::erase_if(best, [&](const ThreadDump* dump) { return originals_.contains(dump); });
     return best;
   }
 
@@ -200,6 +205,7 @@ class MomentArranger {
 
   Process& process_;
   const HashMap<Symbol, std::vector<Timestamp>>& times_by_folder_;
+  HashMap<const ThreadDump*, const ThreadDump*> originals_;
   size_t placed_ = 0;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 
 #include "analysis/go/go_moments.h"
 #include "analysis/go/go_roster.h"
@@ -81,7 +82,7 @@ class GoSorter {
         best = {{*agreement, is_here}, run};
     }
     GoRun& run = join(best ? best->second : nullptr, dump, &Process::dumps);
-    if (dump.ends_process) run.end = {dump.origin.path, dump.line};
+    if (dump.ends_process) end_run(run, dump.origin.path, dump.line);
     if (dump.traits == goroutine_traits || !run.roster) run.roster = std::move(roster);
   }
 
@@ -103,7 +104,7 @@ class GoSorter {
     });
     GoRun& run = enter(choose(runs, crash.origin), crash.origin);
     run.process.go_crash = &crash;
-    if (!run.end) run.end = {crash.origin.path, crash.quote.line};
+    if (!run.end) end_run(run, crash.origin.path, crash.quote.line);
   }
 
   void add(const GcRun& gc) {
@@ -152,15 +153,28 @@ class GoSorter {
   }
 
  private:
+  // A crash loop leaves thousands of runs in one log. A line belongs to the next one to end, or to one of the latest.
+  std::vector<GoRun*> runs_near(const Origin& origin, uint32_t line, bool from_anywhere) {
+    const std::map<uint32_t, GoRun*>& ends = ends_[origin.path];
+    if (const auto next = ends.lower_bound(line); next != ends.end() && !from_anywhere) return {next->second};
+    constexpr size_t most_runs = 1024;
+    const size_t count = std::min(runs_.size(), ends.size() > most_runs ? 8 : most_runs);
+    std::vector<GoRun*> runs;
+    for (size_t index = runs_.size() - count; index < runs_.size(); ++index) runs.push_back(&runs_[index]);
+    return runs;
+  }
+
+  void end_run(GoRun& run, Symbol path, uint32_t line) {
+    run.end = {path, line};
+    ends_[path][line] = &run;
+  }
+
   // Of the runs that do not rule it out, those in the same folder, or else those in related ones.
   std::vector<GoRun*> candidates_for(const Origin& origin, uint32_t line, bool from_anywhere) {
     std::vector<GoRun*> here;
     std::vector<GoRun*> near;
-    // A crash loop leaves thousands of runs in one log, and only the latest can go on.
-    constexpr size_t most_runs = 1024;
-    for (GoRun& run : std::ranges::subrange(runs_.end() - static_cast<std::ptrdiff_t>(std::min(
-                                                              runs_.size(), from_anywhere ? most_runs : runs_.size())),
-                                            runs_.end())) {
+    for (GoRun* candidate : runs_near(origin, line, from_anywhere)) {
+      GoRun& run = *candidate;
       const Symbol writer = run.process.origin.writer;
       const bool has_died = run.end && run.end->first == origin.path && run.end->second < line;
       if (has_died || (!writer.empty() && !origin.writer.empty() && writer != origin.writer) ||
@@ -169,7 +183,8 @@ class GoSorter {
       const auto is_related = [&](const auto& entry) { return are_related_folders(entry.first, origin.folder); };
       if (from_anywhere || run.folders.find(origin.folder) != nullptr) {
         here.push_back(&run);
-      } else if (here.empty() && (runs_.size() == 1 || std::ranges::any_of(run.folders, is_related))) {
+      } else if (here.empty() &&
+                 ((runs_.size() == 1 && !run.process.dumps.empty()) || std::ranges::any_of(run.folders, is_related))) {
         near.push_back(&run);
       }
     }
@@ -220,6 +235,7 @@ class GoSorter {
   HashMap<std::pair<Symbol, GoForm>, size_t> dumps_in_folder_;
   HashSet<Symbol> java_folders_;
   std::deque<GoRun> runs_;
+  HashMap<Symbol, std::map<uint32_t, GoRun*>> ends_;  // by file and line
   GoProcesses result_;
 };
 

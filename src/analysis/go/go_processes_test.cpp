@@ -31,9 +31,10 @@ TEST(GoProcesses, CountsTheFormsOfOneMomentOnce) {
 }
 
 TEST(GoProcesses, OrdersDumpsByTheirIdsAndPutsTheLastWordsLast) {
-  const Examined read({{"a-sigquit.txt", "SIGQUIT: quit\n\n" + go_traceback(go_senders(900))},
-                       {"b.txt", go_traceback(go_senders(600))},
-                       {"c.txt", go_traceback(go_senders(300))}});
+  const Examined read(
+      {{"a-sigquit.txt", "SIGQUIT: quit\nPC=0x46aec1 m=0 sigcode=0\n\n" + go_traceback(go_senders(900))},
+       {"b.txt", go_traceback(go_senders(600))},
+       {"c.txt", go_traceback(go_senders(300))}});
   EXPECT_THAT(read.first().explanation, HasSubstr("grew from 300 to 900"));
 }
 

@@ -12,7 +12,6 @@ GoRoster::GoRoster(const ThreadDump& dump) {
   for (const Thread& thread : dump.threads) {
     listings.insert(thread.listing);
     if (thread.id) ids.emplace_back(*thread.id, dump.index_of(thread));
-    newest_id_ = std::max(newest_id_, thread.id.value_or(0));
   }
   constexpr std::ptrdiff_t most_members = 256;
   const auto last = ids.begin() + std::min(std::ssize(ids), most_members);
@@ -32,6 +31,13 @@ GoRoster::GoRoster(const ThreadDump& dump) {
   }
 }
 
+size_t GoRoster::old_ones_missing_from(const GoRoster& other) const {
+  return static_cast<size_t>(std::ranges::count_if(members_, [&](const Member& ours) {
+    const auto theirs = std::ranges::lower_bound(other.members_, ours.id, {}, &Member::id);
+    return theirs != other.members_.end() && theirs->id != ours.id;
+  }));
+}
+
 std::optional<size_t> GoRoster::agreement_with(const GoRoster& other) const {
   size_t same_objects = 0;
   size_t other_objects = 0;
@@ -45,9 +51,13 @@ std::optional<size_t> GoRoster::agreement_with(const GoRoster& other) const {
       ++(ours.outermost.address == theirs->outermost.address ? same_objects : other_objects);
   }
   // A worker goes from one object to the next, and an object on a stack moves with it.
+  // Goroutines end between two dumps, but old ones cannot appear, beyond the few ids that a core has put by.
+  constexpr size_t put_by = 32;
+  const bool have_old_ones_appeared =
+      same_objects == 0 && std::min(old_ones_missing_from(other), other.old_ones_missing_from(*this)) > put_by;
   const bool is_other_run =
       same_objects == 0 ? other_objects > 1 : other_objects > 8 * same_objects && same_objects < 2;
-  return is_other_run || !is_same_program(other) ? std::nullopt : std::optional(same_objects);
+  return is_other_run || have_old_ones_appeared || !is_same_program(other) ? std::nullopt : std::optional(same_objects);
 }
 
 bool GoRoster::is_same_program(const GoRoster& other) const {

@@ -17,7 +17,6 @@ class GoRoster {
   [[nodiscard]] std::optional<size_t> agreement_with(const GoRoster& other) const;
   // For dumps without ids: whether they run the same code.
   [[nodiscard]] bool is_same_program(const GoRoster& other) const;
-  [[nodiscard]] uint64_t newest_id() const { return newest_id_; }
 
  private:
   struct Member {
@@ -27,9 +26,10 @@ class GoRoster {
     Receiver outermost;
   };
 
+  [[nodiscard]] size_t old_ones_missing_from(const GoRoster& other) const;
+
   std::vector<Member> members_;  // by id
   HashSet<Symbol> files_;
-  uint64_t newest_id_ = 0;
 };
 
 }  // namespace culprit

@@ -288,10 +288,15 @@ class GoEdgeFinder {
   }
 
   [[nodiscard]] bool has_free_child(const Sighting& parent) const {
-    return std::ranges::any_of(stacks_, [&](const Sightings& stack) {
-      return stack.front()->doing() != Doing::locking && stack.front()->doing() != Doing::sending &&
-             may_be_child(*stack.front(), parent);
-    });
+    // Past a few dozen waiting places, the innocent reading will do.
+    constexpr size_t most_parents = 64;
+    if (free_children_.size() == most_parents && !free_children_.contains(parent.activity)) return true;
+    const auto [known, is_new] = free_children_.try_emplace(parent.activity);
+    if (!is_new) return known->second;
+    return known->second = std::ranges::any_of(stacks_, [&](const Sightings& stack) {
+             return stack.front()->doing() != Doing::locking && stack.front()->doing() != Doing::sending &&
+                    may_be_child(*stack.front(), parent);
+           });
   }
 
   [[nodiscard]] bool has_free_member(Symbol family) const {
@@ -306,6 +311,7 @@ class GoEdgeFinder {
   std::vector<Sightings> stacks_;
   TextMap<std::vector<const Sightings*>> visitors_;  // by type, or by package for plain functions
   HashMap<const Sighting*, const GoLock*> small_queues_;
+  mutable HashMap<const Activity*, bool> free_children_;
 };
 
 }  // namespace

@@ -179,7 +179,9 @@ std::vector<GoroutinePile> goroutine_piles_of(const Series& series, std::span<co
     const bool is_compared = !is_latest && snapshots[index + 1]->position == snapshots[index]->position + 1 &&
                              snapshots[index + 1]->dump->is_whole && snapshots[index + 1]->newest_id > 0;
     for (const Sighting* goroutine : snapshots[index]->threads) {
-      GoroutinePile& pile = by_key[pile_key(*goroutine, sites)];
+      const PileKey key = pile_key(*goroutine, sites);
+      if (!is_latest && by_key.find(key) == nullptr) continue;
+      GoroutinePile& pile = by_key[key];
       pile.sizes.resize(snapshots.size());
       ++pile.sizes[index];
       if (is_latest) pile.members.push_back(goroutine);
@@ -189,7 +191,6 @@ std::vector<GoroutinePile> goroutine_piles_of(const Series& series, std::span<co
   std::vector<GoroutinePile> piles;
   Sightings one_of_each;
   for (auto& [key, pile] : by_key) {
-    if (pile.members.empty()) continue;
     one_of_each.push_back(pile.members.front());
     piles.push_back(std::move(pile));
   }

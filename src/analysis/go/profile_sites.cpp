@@ -11,6 +11,14 @@ std::vector<const Profile*> profiles_of(const Process& process, ProfileKind kind
   std::erase_if(profiles, [&](const Profile* profile) { return profile->kind != kind; });
   const auto has_total = [](const Profile* profile) { return profile->allocated_bytes > 0; };
   if (!std::ranges::all_of(profiles, has_total)) return profiles;
+  if (std::ranges::all_of(profiles, [](const Profile* profile) { return profile->time.has_value(); })) {
+    // A total that falls is a restart, and only the latest run counts.
+    const auto falls = [](const Profile* later, const Profile* earlier) {
+      return later->allocated_bytes < earlier->allocated_bytes;
+    };
+    const auto restart = std::adjacent_find(profiles.rbegin(), profiles.rend(), falls);
+    if (restart != profiles.rend()) profiles.erase(profiles.begin(), std::next(restart).base());
+  }
   std::ranges::stable_sort(profiles, {}, &Profile::allocated_bytes);
   // The text form is scaled a little differently.
   const auto is_repeat = [](const Profile* one, const Profile* other) {
@@ -22,10 +30,10 @@ std::vector<const Profile*> profiles_of(const Process& process, ProfileKind kind
 
 std::vector<ProfileSite> sites_of(std::span<const Profile* const> profiles, Activities& known) {
   Groups<const Frame*, ProfileSite> by_frame;
-  for (size_t index = 0; index < profiles.size(); ++index) {
+  for (size_t index = profiles.size(); index-- > 0;) {
     for (const ProfileSample& sample : profiles[index]->samples) {
       const auto depth = known.of(*sample.stack, GoWait::running).site();
-      if (!depth) continue;
+      if (!depth || (index + 1 < profiles.size() && by_frame.find(sample.stack->frames[*depth]) == nullptr)) continue;
       ProfileSite& site = by_frame[sample.stack->frames[*depth]];
       site.frame = sample.stack->frames[*depth];
       site.amounts.resize(profiles.size());
@@ -38,7 +46,7 @@ std::vector<ProfileSite> sites_of(std::span<const Profile* const> profiles, Acti
   }
   std::vector<ProfileSite> sites;
   for (auto& [frame, site] : by_frame) {
-    if (site.largest != nullptr) sites.push_back(std::move(site));
+    sites.push_back(std::move(site));
   }
   std::ranges::stable_sort(sites, std::greater(),
                            [](const ProfileSite& site) { return std::pair(site.amounts.back(), site.count); });

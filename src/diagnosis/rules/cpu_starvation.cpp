@@ -38,7 +38,9 @@ void check_throttling(const Facts& facts, Findings& findings) {
   finding.explanation =
       "Once the quota of a period is used up, every thread waits for the next one, the collector's too.";
   finding.remedy = "Raise or remove the CPU limit, or run fewer busy threads at once.";
-  if (facts.process().runtime.java_release.value_or(8) >= 8)
+  if (facts.process().runtime.is_go)
+    finding.remedy += " Set `GOMAXPROCS` to the limit; Go 1.25 and later do that by themselves.";
+  else if (facts.process().runtime.java_release.value_or(8) >= 8)
     finding.remedy += " `-XX:ActiveProcessorCount` (8u191 and later) sizes the JVM's own pools to the limit.";
   finding.cite(throttled.back()->quote, "periods in which it was stopped");
   finding.cite(periods.back()->quote, "periods in all");

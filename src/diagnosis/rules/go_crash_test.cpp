@@ -12,6 +12,25 @@ TEST(GoCrash, BlamesWhereThePanicBeganAndKeepsItsValueOut) {
   EXPECT_EQ(found.first().citations.at(0).quote.text, "panic");
 }
 
+TEST(GoCrash, IsNotReadIntoWhatALivingProgramLogs) {
+  const std::string stack =
+      "goroutine 7 [running]:\nruntime/debug.Stack()\n\t/go/stack.go:24 +0x1\ncreated by main.main\n\t/src/main.go:3 "
+      "+0x1\n";
+  EXPECT_THAT(Examined("panic: runtime error: index out of range\n\n" + stack).alarms(), IsEmpty());
+  EXPECT_THAT(Examined("SIGHUP: reloading\n" + go_traceback({})).alarms(), IsEmpty());
+  EXPECT_EQ(Examined("runtime: out of memory in a script\n").entry().status, EvidenceStatus::ignored);
+}
+
+TEST(GoCrash, IsFoundAfterADumpThatEveryThreadHasAddedTo) {
+  const std::string banner = "SIGQUIT: quit\nPC=0x46aec1 m=0 sigcode=0\n\n";
+  const std::string running =
+      "goroutine 7 [running]:\nmain.count()\n\t/src/main.go:9 +0x1\ncreated by main.main\n\t/src/main.go:3 +0x1\n";
+  const Examined found(banner + go_traceback({}) + "\n-----\n\n" + banner + running +
+                       "fatal error: postgres://u:hunter2@db/x\n\n" + running);
+  EXPECT_THAT(found.counts(), ElementsAre(std::pair(3, 0), std::pair(1, 0)));
+  EXPECT_EQ(found.first().title, "the process died of `postgres://u:***@db/x` in `main.count`");
+}
+
 TEST(GoCrash, QuotesTheRuntimesOwnWords) {
   const Examined found(
       "fatal error: concurrent map writes\n\ngoroutine 7 [running]:\nmain.count()\n\t/src/main.go:9 +0x1\ncreated by "
@@ -21,7 +40,7 @@ TEST(GoCrash, QuotesTheRuntimesOwnWords) {
 
 TEST(GoCrash, IsNotReadIntoAnotherProgramsWordsOrARequestedDump) {
   EXPECT_EQ(Examined("fatal error: stdio.h: No such file or directory\n").entry().status, EvidenceStatus::ignored);
-  EXPECT_THAT(Examined("SIGQUIT: quit\n\n" + go_traceback({})).alarms(), IsEmpty());
+  EXPECT_THAT(Examined("SIGQUIT: quit\nPC=0x46aec1 m=0 sigcode=0\n\n" + go_traceback({})).alarms(), IsEmpty());
 }
 
 }  // namespace culprit

@@ -182,10 +182,10 @@ void report_stuck_senders(const Moment& moment, Findings& findings) {
     }
     // A generator that nobody asks for its next value is stuck in a send too, by design.
     if (loops.empty() || callers.size() < 3) continue;
+    TextMap<bool> loop_types;
+    for (const Sightings& loop : loops) loop_types[loop.front()->site()->class_name()] = true;
     const auto is_of_loops = [&](const Sighting& goroutine) {
-      return goroutine.site() != nullptr && std::ranges::any_of(loops, [&](const Sightings& loop) {
-               return goroutine.site()->class_name() == loop.front()->site()->class_name();
-             });
+      return goroutine.site() != nullptr && loop_types.contains(goroutine.site()->class_name());
     };
     const auto could_receive = [&](const Sighting& goroutine) {
       return goroutine.activity->application && can_wake_by_itself(goroutine) &&

@@ -44,6 +44,18 @@ TEST(GoMemoryLeak, StaysQuietForACacheThatHasFilledAndForOneStep) {
   EXPECT_THAT(examine_go_heaps({20, 140}).alarms(), IsEmpty());
 }
 
+TEST(GoMemoryLeak, ComparesNeitherRunsNorPrograms) {
+  const auto heap = [](int64_t mebibytes, int64_t seconds) {
+    return go_binary_profile({"alloc_space", "inuse_space"}, {{{"main.keep:14"}, {mebibytes << 21U, mebibytes << 20U}}},
+                             seconds);
+  };
+  EXPECT_THAT(Examined({{"1.pb", heap(300, 60)}, {"2.pb", heap(100, 120)}, {"3.pb", heap(200, 180)}}).alarms(),
+              IsEmpty());
+  EXPECT_THAT(Examined({{"billing/heap", heap(100, 60)}, {"search/heap", heap(200, 120)}, {"web/heap", heap(300, 180)}})
+                  .report.processes,
+              SizeIs(3));
+}
+
 TEST(GoGcThrash, NeedsAGoalThatLeavesNoRoom) {
   EXPECT_THAT(Examined(go_collections(100)).alarms(), ElementsAre("gc-thrash"));
   EXPECT_THAT(Examined(go_collections(192)).alarms(), IsEmpty());

@@ -121,6 +121,8 @@ std::string goroutine_leak_remedy(const GoroutinePile& pile) {
                        : package == "database/sql" ? "`sql.DB`"
                                                    : "client");
   }
+  if (member.frame(0)->go_package() == "iter")
+    return "Call the `stop` function that `iter.Pull` returns, with `defer`.";
   if (member.frame(0)->go_package() == "io")
     return "Close the reading end of the pipe on every path; its writer waits until then.";
   if (member.site()->go_package() == "context") return "Call the `cancel` function of every context that is derived.";

@@ -3,15 +3,17 @@
 #include <array>
 
 #include "base/scan.h"
+#include "base/secrets.h"
 #include "base/wording.h"
 
 namespace culprit {
 namespace {
 
 // The value of a panic is the application's own, and can hold anything. These are the runtime's.
-constexpr auto runtime_panics = std::to_array<std::string_view>(
-    {"runtime error: ", "interface conversion: ", "assignment to entry in nil map", "send on closed channel",
-     "close of closed channel", "close of nil channel", "sync: ", "test timed out after "});
+constexpr auto runtime_panics =
+    std::to_array<std::string_view>({"runtime error: ", "interface conversion: ", "assignment to entry in nil map",
+                                     "send on closed channel", "close of closed channel", "close of nil channel",
+                                     "sync: negative WaitGroup counter", "sync: WaitGroup ", "test timed out after "});
 
 constexpr auto fatal_endings = std::to_array<std::pair<std::string_view, GoEnding>>({
     {"fatal error: all goroutines are asleep", GoEnding::all_asleep},
@@ -21,7 +23,7 @@ constexpr auto fatal_endings = std::to_array<std::pair<std::string_view, GoEndin
     {"runtime/cgo: pthread_create failed", GoEnding::out_of_threads},
     {"fatal error: runtime: out of memory", GoEnding::out_of_memory},
     {"fatal error: runtime: cannot allocate memory", GoEnding::out_of_memory},
-    {"runtime: out of memory", GoEnding::out_of_memory},
+    {"runtime: out of memory: cannot allocate", GoEnding::out_of_memory},
 });
 
 bool is_signal_banner(std::string_view text) {
@@ -33,7 +35,7 @@ bool is_signal_banner(std::string_view text) {
 
 bool GoCrashText::claim(const Line& line) {
   const std::string_view text = line.text;
-  if (!contains("pfrS", text.substr(0, 1))) return false;
+  if (!contains("pfrSP", text.substr(0, 1))) return false;
   for (const auto& [wording, ending] : fatal_endings) {
     if (!text.starts_with(wording)) continue;
     announce(ending, text, true, line.number);
@@ -48,14 +50,16 @@ bool GoCrashText::claim(const Line& line) {
              false, line.number);
   } else if (text.starts_with("fatal error: ")) {
     announce(GoEnding::fatal_error, text, false, line.number);
-  } else if (!is_signal_banner(text)) {
+  } else if (is_signal_banner(text)) {
+    signal_ = context_.quote(line.number, text);
+  } else if (!text.starts_with("PC=0x") || signal_.text.empty() || line.number > signal_.line + 2) {
     return false;
-  } else if (text.starts_with("SIGQUIT") || text.starts_with("SIGABRT")) {
+  } else if (signal_.text.starts_with("SIGQUIT") || signal_.text.starts_with("SIGABRT")) {
     // Somebody asked for these, unless a message came first.
     if (!is_announced(line.number)) settle(std::nullopt);
     last_line_ = line.number;
   } else {
-    announce(GoEnding::fatal_error, text, false, line.number);
+    announce(GoEnding::fatal_error, signal_.text, false, signal_.line);
   }
   return true;
 }
@@ -68,7 +72,8 @@ void GoCrashText::announce(GoEnding ending, std::string_view wording, bool is_ce
   // The first message is the cause of the later ones.
   if (crash_ && (is_certain_ || !is_certain)) return;
   constexpr size_t longest_wording = 160;
-  crash_ = {context_.origin, ending, context_.quote(line, shortened(wording, longest_wording))};
+  crash_ = {context_.origin, ending,
+            context_.quote(line, shortened(mask_secrets(wording.substr(0, 4 * longest_wording)), longest_wording))};
   is_certain_ = is_certain;
 }
 

@@ -26,6 +26,7 @@ class GoCrashText {
 
   const ReadContext& context_;
   std::optional<GoCrash> crash_;
+  Quote signal_;  // it counts once the line with the program counter follows
   bool is_certain_ = false;
   std::optional<uint32_t> last_line_;
 };

@@ -17,6 +17,7 @@ constexpr auto waiting_functions = std::to_array<std::pair<std::string_view, GoW
     {"runtime.chansend", GoWait::send},
     {"runtime.selectgo", GoWait::select},
     {"runtime.block", GoWait::for_ever},
+    {"runtime.coroswitch", GoWait::channel},
     {"runtime.cgocall", GoWait::syscall},
     {"runtime.notetsleepg", GoWait::syscall},
     {"time.Sleep", GoWait::sleep},

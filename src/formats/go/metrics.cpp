@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/scan.h"
+#include "base/secrets.h"
 
 namespace culprit {
 namespace {
@@ -78,7 +79,12 @@ class MetricsReader : public LineFormat {
 
  private:
   OsSample& scrape_of(std::string_view labels, const Line& line) {
-    const Symbol instance = context_.intern(label_value(labels, "instance"));
+    std::string target;
+    for (const std::string_view name : {"job", "instance", "pod"}) {
+      if (const std::string_view value = label_value(labels, name); !value.empty())
+        target.append(target.empty() ? "" : " ").append(value);
+    }
+    const Symbol instance = context_.intern(may_hold_secret(target) ? mask_secrets(target) : target);
     OsSample& scrape = scrapes_[instance];
     if (scrape.line != 0) return scrape;
     scrape = {

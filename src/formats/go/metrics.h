@@ -4,7 +4,7 @@
 //   go_goroutines{instance="web-1:9100"} 1.2e+06 1798794000000       (a time in milliseconds may follow)
 //   /sched/threads/total:threads 603
 //
-// A name that comes again opens the next scrape. Each `instance` is a process of its own.
+// A name that comes again opens the next scrape. Each `job`, `instance` and `pod` is a process of its own.
 #pragma once
 
 #include "formats/format.h"

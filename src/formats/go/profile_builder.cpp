@@ -36,7 +36,9 @@ void ProfileBuilder::add(const GoStack& stack, double count, double amount, Symb
     if (count > 0 || amount > 0) profile_.samples.push_back({stack.listing->stack, count, amount, line});
     return;
   }
-  if (total_ > max_goroutines) return;
+  is_past_limit_ = is_past_limit_ || count > max_goroutines ||
+                   (context_.dictionary.profiled_goroutines += static_cast<size_t>(count)) > max_goroutines;
+  if (is_past_limit_) return;
   Thread thread;
   thread.line = line;
   const GoWait wait = stack.wait == GoWait::unknown ? GoWait::runnable : stack.wait;
@@ -48,11 +50,12 @@ void ProfileBuilder::add(const GoStack& stack, double count, double amount, Symb
 void ProfileBuilder::finish(bool is_whole) {
   switch (counted_) {
     case Counted::goroutines:
-      if (total_ > max_goroutines) {
-        context_.add_problem(kind(), fmt::format("it counts more than {}, which is the limit; the rest was not read",
-                                                 counted(max_goroutines, "goroutine")));
+      if (is_past_limit_) {
+        context_.add_problem(
+            kind(), fmt::format("the profiles count more than {} in all, which is the limit; the rest was not read",
+                                counted(max_goroutines, "goroutine")));
       }
-      dump_.is_whole = is_whole && total_ <= max_goroutines;
+      dump_.is_whole = is_whole && !is_past_limit_;
       dump_.time = profile_.time;
       if (!dump_.threads.empty()) context_.file.dumps.push_back(std::move(dump_));
       return;

@@ -17,7 +17,6 @@ class ProfileBuilder {
   [[nodiscard]] EvidenceKind kind() const {
     return counted_ == Counted::goroutines ? EvidenceKind::thread_dump : EvidenceKind::profile;
   }
-  [[nodiscard]] double total() const { return total_; }
   Profile& profile() { return profile_; }
 
   void add(const GoStack& stack, double count, double amount, Symbol labels, uint32_t line);
@@ -29,6 +28,7 @@ class ProfileBuilder {
   Profile profile_;
   ThreadDump dump_;
   double total_ = 0;
+  bool is_past_limit_ = false;
 };
 
 }  // namespace culprit

@@ -43,11 +43,11 @@ class ProfileTextReader : public LineFormat {
     mark_parked();
     for (const TextSample& sample : samples_)
       builder_->add(sample.stack, sample.count, sample.amount, sample.labels, sample.line);
-    const bool is_whole = builder_->total() >= stated_total_;
+    const bool is_whole = listed_total_ >= stated_total_;
     if (!is_whole) {
       context_.add_problem(builder_->kind(),
                            fmt::format("the profile is cut short: it lists {:.0f} of the {:.0f} in its title",
-                                       builder_->total(), stated_total_));
+                                       listed_total_, stated_total_));
     }
     builder_->finish(is_whole);
     builder_.reset();
@@ -61,7 +61,7 @@ class ProfileTextReader : public LineFormat {
       return begin(text == "--- mutex:" ? Counted::mutex : Counted::block, 0, line);
     if (!is_digit(text.back()) || !is_lower(text.front())) return false;
     if (text.starts_with("heap profile: ") && contains(text, "@ heap")) {
-      begin(Counted::heap, 0, line);
+      begin(Counted::heap, leading_decimal(after(text, ": ")).value_or(0), line);
       // The title has twice the rate, for the sake of an older tool.
       rate_ = leading_decimal(after_last(text, '/')).value_or(0) / 2;
       return true;
@@ -81,6 +81,7 @@ class ProfileTextReader : public LineFormat {
     finish();
     builder_.emplace(counted, GoForm::text_profile, line.number, context_);
     stated_total_ = total;
+    listed_total_ = 0;
     rate_ = 0;
     return true;
   }
@@ -101,6 +102,7 @@ class ProfileTextReader : public LineFormat {
     end_sample();
     is_in_sample_ = true;
     TextSample& sample = samples_.emplace_back(TextSample{.count = next(), .amount = next(), .line = line.number});
+    listed_total_ += sample.count;
     sample.top_address = leading_integer(trim_left(text.substr(at + 2))).value_or(0);
     if (builder_->counts() == Counted::heap) {
       const double factor = unsampling_factor(sample.count, sample.amount, rate_);
@@ -163,6 +165,7 @@ class ProfileTextReader : public LineFormat {
   std::vector<TextSample> samples_;
   bool is_in_sample_ = false;
   double stated_total_ = 0;
+  double listed_total_ = 0;
   double rate_ = 0;  // bytes between samples of the heap, or cycles in a second
 };
 

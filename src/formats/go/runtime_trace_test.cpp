@@ -34,7 +34,7 @@ TEST(RuntimeTrace, KeepsThePeakAndTheLatestCountOfThreads) {
 
 TEST(Metrics, KeepsScrapesAndInstancesApart) {
   const Examined read(
-      "# TYPE go_threads gauge\ngo_threads{job=\"a\",instance=\"web-1\"} 9 "
+      "# TYPE go_threads gauge\ngo_threads{zone=\"a\",instance=\"web-1\"} 9 "
       "1800000000000\ngo_threads{instance=\"web-2\"} 1.2e+01\n"
       "go_threads{instance=\"web-1\"} 11 1800000015000\ngo_info{instance=\"web-1\",version=\"go1.24.1\"} 1\n");
   ASSERT_THAT(read.report.processes, SizeIs(2));

@@ -23,6 +23,22 @@ std::optional<LockId> lock_among(std::span<const Receiver> receivers, GoWait wai
   return by_semaphore;
 }
 
+// A program that recovers and logs can word it just as the runtime does.
+bool was_asked_for(const Thread& first) {
+  return !first.frames().empty() &&
+         is_one_of(first.frames().front()->function.view(),
+                   {"runtime/debug.Stack", "runtime.Stack", "runtime/pprof.writeGoroutineStacks"});
+}
+
+void mark_as_cut(ThreadDump& dump, const ReadContext& context) {
+  dump.is_whole = false;
+  const bool may_be_of_pprof = !dump.ends_process && dump.traits == goroutine_traits;
+  context.add_problem(EvidenceKind::thread_dump,
+                      fmt::format("the dump at line {} is cut short, so its count of {} is a lower bound{}", dump.line,
+                                  counted(dump.threads.size(), "goroutine"),
+                                  may_be_of_pprof ? "; pprof cuts `debug=2` at 64 MiB, but not `debug=1`" : ""));
+}
+
 template <class Predicate>
 GoStackTree::Node* first_sibling(GoStackTree::Node* node, Predicate is_wanted) {
   // Beyond a few, the hash table is quicker.
@@ -40,6 +56,7 @@ class TracebackReader : public LineFormat {
     if (at_ != nullptr && claim_expected(line)) return true;
     if (line.text.empty()) return has_dump_;
     const bool is_claimed = claim_other(line);
+    if (is_claimed) last_own_line_ = line.number;
     if (!is_claimed && has_dump_) pass_over(line);
     return is_claimed;
   }
@@ -92,7 +109,11 @@ class TracebackReader : public LineFormat {
       parent_id_ = leading_integer(after_last(text.substr(function.size()), ' ')).value_or(0);
       return true;
     }
-    if (crash_.claim(line)) return true;
+    if (crash_.claim(line)) {
+      is_repeating_ =
+          is_repeating_ && (text.starts_with("SIG") || text.starts_with("PC=")) && line.number <= dashes_line_ + 4;
+      return true;
+    }
     if (text == "runtime stack:" || (has_dump_ && text.starts_with("[originating from goroutine "))) {
       end_goroutine();
       is_skipping_ = true;
@@ -102,23 +123,27 @@ class TracebackReader : public LineFormat {
     if (expected_ != nullptr || !call_.empty()) {
       if (const auto location = parse_go_location(text)) return add_location(*location, line);
     }
-    if (const auto open = find_go_arguments(text)) {
+    const bool is_in_stack = at_ != nullptr || is_skipping_ || lost_header_line_;
+    if (const auto open = is_in_stack ? find_go_arguments(text) : std::nullopt) {
       if (lost_header_line_) begin_goroutine({}, *lost_header_line_);
       hold_call(text.substr(0, *open + 1), false);
       note_arguments(text.substr(*open + 1), true);
     } else if (text == "-----") {
       // With GOTRACEBACK=crash, each thread goes on to print the goroutine that it runs.
       is_repeating_ = dump_.ends_process;
+      dashes_line_ = line.number;
     } else {
-      return text.starts_with("...") && contains(text, " frames elided");
+      return (text.starts_with("...") && contains(text, " frames elided")) || text.ends_with("; stack unavailable") ||
+             (at_ != nullptr && (text == "non-Go function" || contains(text, "pc=0x")));
     }
     return true;
   }
 
   // Go writes a line in pieces, so another writer can cut into a header.
   void pass_over(const Line& line) {
-    has_passed_over_ = true;
-    if (line.text.starts_with("goroutine ") && !contains_any(line.text, {"stack unavailable", "profile: total"})) {
+    ++passed_over_;
+    if (line.text.starts_with("goroutine ") && line.number <= last_own_line_ + 3 &&
+        !contains(line.text, "profile: total")) {
       lost_header_line_ = line.number;
     } else if (lost_header_line_ && line.number > *lost_header_line_ + 3) {
       lost_header_line_.reset();
@@ -164,12 +189,12 @@ class TracebackReader : public LineFormat {
 
   [[nodiscard]] bool opens_next_dump(const GoroutineHeader& header, uint32_t line) const {
     if (!has_dump_ || (crash_.is_announced(line) && !is_repeating_)) return true;
-    if (is_repeating_ && (header.id == 0U || crash_.is_announced(line) || !has_passed_over_)) return false;
+    if (is_repeating_ && (header.id == 0U || crash_.is_announced(line) || passed_over_ == 0)) return false;
     if (header.id && ids_.contains(*header.id)) return true;
     // Others can be running too: any in a crash, and otherwise one that is just leaving a system call.
     const bool follows_lone_stack = dump_.threads.size() == 1;
     return header.wait == GoWait::running &&
-           (dump_.ends_process ? has_passed_over_ && follows_lone_stack : has_passed_over_ || follows_lone_stack);
+           (dump_.ends_process ? passed_over_ > 2 && follows_lone_stack : passed_over_ > 0 || follows_lone_stack);
   }
 
   // When one dump follows right after another, only its second goroutine shows that it has begun.
@@ -198,8 +223,10 @@ class TracebackReader : public LineFormat {
     }
     crash_.settle(dump_.line == line && dump_.ends_process ? std::optional(line) : std::nullopt);
     lost_header_line_.reset();
-    has_passed_over_ = ends_mid_line_ = false;
-    is_skipping_ = header.id && (*header.id == 0 || !ids_.insert(*header.id).second);
+    passed_over_ = 0;
+    ends_mid_line_ = false;
+    is_skipping_ =
+        header.id && (*header.id == 0 || (!ids_.insert(*header.id).second && !drop_if_without_stack(*header.id)));
     if (is_skipping_) return;
     at_ = &tree_.root();
     header_line_ = line;
@@ -210,6 +237,15 @@ class TracebackReader : public LineFormat {
                   .wait = header.wait,
                   .is_locked_to_thread = header.is_locked,
                   .is_leaked = header.is_leaked};
+  }
+
+  // A goroutine that runs on another thread is listed without its stack, which that thread prints later.
+  bool drop_if_without_stack(uint64_t id) {
+    const auto earlier = std::ranges::find(dump_.threads, id, &Thread::id);
+    if (earlier == dump_.threads.end() || !earlier->frames().empty()) return false;
+    dump_.goroutines.erase(dump_.goroutines.begin() + (earlier - dump_.threads.begin()));
+    dump_.threads.erase(earlier);
+    return true;
   }
 
   Symbol labels_of(std::string_view text) {
@@ -240,7 +276,7 @@ class TracebackReader : public LineFormat {
   // Every goroutine ends with its creator, except the first and those that C code starts.
   [[nodiscard]] bool lacks_its_end() const {
     if (ends_mid_line_ || expected_ != nullptr || !call_.empty()) return !is_skipping_;
-    if (at_ == nullptr || (has_passed_over_ && dump_.threads.empty())) return false;
+    if (at_ == nullptr || (passed_over_ > 0 && dump_.threads.empty())) return false;
     return at_->step == nullptr || (id_ != 1U && !goroutine_.is_locked_to_thread);
   }
 
@@ -250,16 +286,14 @@ class TracebackReader : public LineFormat {
     ids_.clear();
     is_repeating_ = false;
     if (!std::exchange(has_dump_, false) || dump_.threads.empty()) return;
+    if (dump_.ends_process && was_asked_for(dump_.threads.front())) {
+      dump_.ends_process = false;
+      auto& crashes = context_.file.go_crashes;
+      if (!crashes.empty() && crashes.back().dump_line == dump_.line) crashes.pop_back();
+    }
     const bool is_alone = dump_.threads.size() == 1 && dump_.goroutines.front().wait == GoWait::running;
     dump_.traits = is_alone ? lone_goroutine_traits : goroutine_traits;
-    dump_.is_whole = !is_cut;
-    if (is_cut) {
-      context_.add_problem(
-          EvidenceKind::thread_dump,
-          fmt::format("the dump at line {} is cut short, so its count of {} is a lower bound{}", dump_.line,
-                      counted(dump_.threads.size(), "goroutine"),
-                      dump_.ends_process || is_alone ? "" : "; pprof cuts `debug=2` at 64 MiB, but not `debug=1`"));
-    }
+    if (is_cut) mark_as_cut(dump_, context_);
     context_.file.dumps.push_back(std::move(dump_));
   }
 
@@ -271,8 +305,10 @@ class TracebackReader : public LineFormat {
   bool has_dump_ = false;
   HashSet<uint64_t> ids_;
   bool is_repeating_ = false;
-  bool is_skipping_ = false;      // a stack that is no goroutine of the dump
-  bool has_passed_over_ = false;  // some other line since the last header
+  bool is_skipping_ = false;  // a stack that is no goroutine of the dump
+  size_t passed_over_ = 0;    // other lines since the last header
+  uint32_t last_own_line_ = 0;
+  uint32_t dashes_line_ = 0;
   bool ends_mid_line_ = false;
   std::optional<uint32_t> lost_header_line_;
 
@@ -293,6 +329,13 @@ class TracebackReader : public LineFormat {
 };
 
 }  // namespace
+
+void mind_pprof_limit(uint64_t file_bytes, const ReadContext& context) {
+  constexpr uint64_t pprof_limit_bytes = uint64_t{64} << 20U;
+  std::vector<ThreadDump>& dumps = context.file.dumps;
+  if (file_bytes == pprof_limit_bytes && dumps.size() == 1 && dumps[0].traits == goroutine_traits && dumps[0].is_whole)
+    mark_as_cut(dumps[0], context);
+}
 
 std::unique_ptr<LineFormat> make_traceback_reader(const ReadContext& context) {
   return std::make_unique<TracebackReader>(context);

@@ -16,6 +16,9 @@
 
 namespace culprit {
 
+// Where pprof's cut falls between two goroutines, only the size of the file shows it.
+void mind_pprof_limit(uint64_t file_bytes, const ReadContext& context);
+
 std::unique_ptr<LineFormat> make_traceback_reader(const ReadContext& context);
 
 }  // namespace culprit

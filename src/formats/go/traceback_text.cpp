@@ -9,6 +9,7 @@ GoWait wait_in_header(std::string_view status) {
   if (contains_any(status, {"(nil chan)", "(no cases)"})) return GoWait::for_ever;
   status = before(status, " (");
   if (const auto named = go_wait_named(status)) return *named;
+  if (status == "coroutine") return GoWait::channel;
   if (status == "semacquire" || status == "waiting" || status == "leaked") return GoWait::unknown;
   return is_one_of(status, {"preempted", "copystack", "GC assist marking"}) ? GoWait::runnable : GoWait::runtime;
 }
