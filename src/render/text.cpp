@@ -52,8 +52,8 @@ void write_citations(const std::vector<Citation>& citations, const Report& repor
         .pad_to(quote_column)
         .write(quoted(citation));
     const size_t room = out.width() - std::min(out.width(), display_width(printable(citation.label)));
-    if (out.column() + 2 <= room) {
-      out.pad_to(std::clamp(label_column, out.column() + 2, room)).write(citation.label, Style::faint).end_line();
+    if (std::max(label_column, out.column() + 2) <= room) {
+      out.pad_to(std::max(label_column, out.column() + 2)).write(citation.label, Style::faint).end_line();
     } else {
       out.end_line().pad_to(quote_column).write("^ ", Style::faint).wrap(citation.label, Style::faint);
     }
@@ -194,7 +194,8 @@ std::string render_refusal(const Report& report) {
   }
   if (report.evidence.size() > most_files)
     out.write(fmt::format("  ... and {} more", format_count(report.evidence.size() - most_files))).end_line();
-  out.write("help: give it a GC log, or a thread dump from `jstack -l PID`").end_line();
+  out.write("help: give it a GC log, a thread dump from `jstack -l PID`, or Go's `/debug/pprof/goroutine?debug=2`")
+      .end_line();
   return std::move(out).take();
 }
 
