@@ -1,5 +1,8 @@
 import { render } from "preact";
 import type { Page } from "./page";
+import { App } from "./shell/app";
+import { printEverySection } from "./shell/printout";
 
 const page: Page = JSON.parse(document.getElementById("page")!.textContent!);
-render(<h1>{page.all_clear ?? page.chains[0]?.[0]?.title}</h1>, document.getElementById("app")!);
+render(<App page={page} />, document.getElementById("app")!);
+printEverySection(page);

@@ -1,0 +1,35 @@
+import type { JSX } from "preact";
+import { formatCount, percent } from "../format";
+import type { Collections } from "../page";
+import { Card } from "../parts/card";
+import { except, only, TableCards } from "../parts/table";
+
+function Distribution({ distribution }: Pick<Collections, "distribution">): JSX.Element {
+  const most = Math.max(1, ...distribution.map(({ count }) => count));
+  return (
+    <Card title="Pauses by length" aside="How many, and their time in all">
+      <ol class="distribution">
+        {distribution.map(({ label, count, total }) => (
+          <li>
+            <div class="column">
+              <b>{count > 0 && formatCount(count)}</b>
+              {count > 0 && <span style={{ height: percent((count / most) * 0.86) }} />}
+            </div>
+            <span>{label}</span>
+            <span class="faint">{count > 0 ? total : "–"}</span>
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+}
+
+export function CollectionsView({ gc }: { gc: Collections }): JSX.Element {
+  return (
+    <>
+      <TableCards tables={only(gc.tables, "summary")} />
+      {gc.distribution.some(({ count }) => count > 0) && <Distribution distribution={gc.distribution} />}
+      <TableCards tables={except(gc.tables, "summary")} />
+    </>
+  );
+}

@@ -1,0 +1,140 @@
+import type { JSX } from "preact";
+import { useAnswer } from "../../api";
+import type { Timeline } from "../../page";
+import { Card } from "../../parts/card";
+import { Icon } from "../../parts/icon";
+import { handleKey } from "../../parts/keys";
+import { Sentence } from "../../parts/sentence";
+import { Status } from "../../parts/status";
+import { useLimit } from "../../parts/use_limit";
+import { useWidth } from "../../parts/use_width";
+import type { Parameters } from "../../route";
+import { useScope } from "../../scope";
+import { describeRange, formatMoment } from "./axes";
+import { LaneChart } from "./lane";
+import { Flags } from "./markers";
+import type { Range } from "./series";
+
+const shortest_range = 0.01;
+
+/** Moves the range inside `whole`, keeping its length if it can. */
+function confined({ from, to }: Range, whole: Range): Range {
+  const length = Math.max(to - from, shortest_range);
+  if (!(length < whole.to - whole.from)) return whole;
+  const start = Math.min(Math.max(from, whole.from), whole.to - length);
+  return { from: start, to: start + length };
+}
+
+function Events({ timeline, markers }: { timeline: Timeline; markers: Timeline["markers"] }): JSX.Element {
+  const { href } = useScope();
+  const [shown, more] = useLimit(
+    [...markers].sort((a, b) => a.x - b.x),
+    12,
+  );
+  return (
+    <Card title="Events">
+      <ol class="events">
+        {shown.map(({ x, label, finding }) => (
+          <li class={finding ? "finding" : ""}>
+            <time>{formatMoment(x, timeline, 0.1)}</time>
+            <a href={finding ? href("verdict", { finding }) : undefined}>
+              <Sentence text={label} />
+            </a>
+          </li>
+        ))}
+      </ol>
+      {more}
+    </Card>
+  );
+}
+
+export function TimelineView({ timeline }: { timeline: Timeline }): JSX.Element {
+  const { page, parameters, go, adjust, is_printing } = useScope();
+  const [ref, width] = useWidth();
+  const whole: Range = timeline.to > timeline.from ? timeline : { from: timeline.from - 1, to: timeline.from + 1 };
+  const range = confined({ from: Number(parameters.from), to: Number(parameters.to) }, whole);
+  const is_zoomed = range !== whole;
+  const detail = useAnswer<Timeline>(page.is_explorer && is_zoomed && !is_printing ? "timeline" : null, {
+    from: range.from,
+    to: range.to,
+  });
+  // The last answer may be for another range.
+  const covers = detail.value && detail.value.from <= range.from + 1e-3 && detail.value.to >= range.to - 1e-3;
+  const lanes = timeline.lanes.map(
+    (lane) => (covers && detail.value!.lanes.find(({ key }) => key === lane.key)) || lane,
+  );
+  const markers = timeline.markers.filter(({ x }) => x >= range.from && x <= range.to);
+
+  const parametersOf = (wanted: Range): Parameters => {
+    const next = confined(wanted, whole);
+    return next === whole ? { from: null, to: null } : { from: next.from.toFixed(3), to: next.to.toFixed(3) };
+  };
+  /** Moves each end by a share of the length. */
+  const move = (start: number, end: number) => (): void => {
+    const length = range.to - range.from;
+    adjust(parametersOf({ from: range.from + start * length, to: range.to + end * length }));
+  };
+  const [zoomIn, zoomOut] = [move(0.25, -0.25), move(-0.51, 0.51)];
+  const reset = (): void => go(parametersOf(whole));
+  const keys = {
+    "+": zoomIn,
+    "=": zoomIn,
+    "-": zoomOut,
+    ArrowLeft: move(-0.2, -0.2),
+    ArrowRight: move(0.2, 0.2),
+    "0": reset,
+    Escape: reset,
+  };
+
+  return (
+    <>
+      <Status pending={null} error={detail.error} />
+      <Card
+        title={describeRange(range, timeline)}
+        aside={
+          <>
+            <Status pending={detail.pending} error={null} />
+            <button aria-label="Zoom out" disabled={!is_zoomed} onClick={zoomOut}>
+              <Icon name="minus" />
+            </button>
+            <button aria-label="Zoom in" onClick={zoomIn}>
+              <Icon name="plus" />
+            </button>
+            <button disabled={!is_zoomed} onClick={reset}>
+              Reset zoom
+            </button>
+          </>
+        }
+      >
+        <div
+          class="lanes"
+          ref={ref}
+          tabIndex={0}
+          role="group"
+          aria-label="Charts"
+          onKeyDown={(event) => handleKey(event, keys)}
+          onDblClick={reset}
+        >
+          {width > 0 && <Flags markers={markers} range={range} width={width} />}
+          {width > 0 &&
+            lanes.map((lane) => (
+              <LaneChart
+                key={lane.key}
+                lane={lane}
+                range={range}
+                clock={timeline}
+                markers={markers}
+                width={width}
+                onZoom={(wanted) => go(parametersOf(wanted))}
+              />
+            ))}
+        </div>
+        <p class="hint">
+          Drag to zoom all lanes. <kbd>+</kbd> <kbd>-</kbd> zoom, <kbd>←</kbd> <kbd>→</kbd> move, and <kbd>0</kbd> or a
+          double click resets.
+        </p>
+      </Card>
+      {markers.length > 0 && <Events timeline={timeline} markers={markers} />}
+    </>
+  );
+}
