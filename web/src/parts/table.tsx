@@ -7,6 +7,7 @@ import type { Cell, Table, Unit } from "../page";
 import { useScope } from "../scope";
 import { Card } from "./card";
 import { Meter } from "./meter";
+import { Name } from "./name";
 import { ObjectLink } from "./object_link";
 import { useLimit } from "./use_limit";
 
@@ -17,6 +18,8 @@ interface Props {
   table: Table;
   first_rows?: number;
   aside?: ComponentChildren;
+  /** The keys of the figures in a record that are repeated in large type. */
+  headlines?: string[];
   /** Where a cell leads, if anywhere. */
   linkOf?(column_key: string, text: string): string | null;
 }
@@ -59,29 +62,44 @@ function Value({
   if (!cell) return <span class="faint">–</span>;
   if (column.key === "address" && cell[0].startsWith("0x")) return <ObjectLink address={cell[0]} />;
   const href = linkOf?.(column.key, cell[0]);
-  return href ? <a href={href}>{cell[0]}</a> : <>{cell[0]}</>;
+  const text = column.unit === "name" ? <Name text={cell[0]} /> : <>{cell[0]}</>;
+  return href ? <a href={href}>{text}</a> : text;
 }
 
 function classOf(column: Column): string {
   return isFigure(column.unit) ? "figure" : column.key === "address" ? "address" : column.unit;
 }
 
-function Figures({ table }: Props): JSX.Element {
-  const longest_in_tile = 24;
+function Figures({ table, headlines = [] }: Props): JSX.Element {
+  const longest_in_tile = 20;
+  const columns = filledColumns(table);
+  const figure = (column: Column): JSX.Element => {
+    const cell = table.rows[0]![column.index]!;
+    return (
+      <div class={cell[0].length > longest_in_tile ? "long" : ""}>
+        <dt>{capitalised(column.title)}</dt>
+        <dd class={classOf(column)}>
+          <Value cell={cell} column={column} />
+        </dd>
+      </div>
+    );
+  };
+  const first = headlines.flatMap((wanted) => columns.filter(({ key }) => key === wanted));
   return (
-    <dl class="figures">
-      {filledColumns(table).map((column) => {
-        const cell = table.rows[0]![column.index];
-        return (
-          <div class={cell![0].length > longest_in_tile ? "long" : ""}>
-            <dt>{capitalised(column.title)}</dt>
-            <dd class={classOf(column)}>
-              <Value cell={cell} column={column} />
-            </dd>
-          </div>
-        );
-      })}
-    </dl>
+    <>
+      {first.length > 0 && <dl class="figures headlines">{first.map(figure)}</dl>}
+      <dl class="figures">{columns.map(figure)}</dl>
+    </>
+  );
+}
+
+function Lines({ text }: { text: string }): JSX.Element {
+  const [shown, more] = useLimit(text.split("\n"), 5);
+  return (
+    <>
+      <pre>{shown.join("\n")}</pre>
+      {more}
+    </>
   );
 }
 
@@ -130,7 +148,7 @@ function Rows({ table, first_rows = 10, linkOf }: Props): JSX.Element {
                   row[index] && (
                     <tr>
                       <td class="lines" colSpan={beside.length}>
-                        <pre>{row[index][0]}</pre>
+                        <Lines key={row[index][0]} text={row[index][0]} />
                       </td>
                     </tr>
                   ),

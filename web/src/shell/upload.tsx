@@ -78,7 +78,7 @@ export function Upload(): JSX.Element {
       {is_over && <div class="drop-target">Drop dumps, logs, recordings or archives to add them</div>}
       {(pending || error) && (
         <div class="toast">
-          <b>{error ? "Nothing was added" : "Adding evidence"}</b>
+          <b>{error ? "The upload failed" : "Adding evidence"}</b>
           <Status pending={pending} error={error} />
           {error && <button onClick={() => setError(null)}>Dismiss</button>}
         </div>

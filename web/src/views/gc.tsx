@@ -3,6 +3,9 @@ import { formatCount, percent } from "../format";
 import type { Collections } from "../page";
 import { Card } from "../parts/card";
 import { except, only, TableCards } from "../parts/table";
+import { LaneCard } from "./timeline/lane_card";
+
+const headlines = ["throughput", "longest_pause_seconds", "p99_pause_seconds", "full_gcs", "live_bytes"];
 
 function Distribution({ distribution }: Pick<Collections, "distribution">): JSX.Element {
   const most = Math.max(1, ...distribution.map(({ count }) => count));
@@ -27,8 +30,9 @@ function Distribution({ distribution }: Pick<Collections, "distribution">): JSX.
 export function CollectionsView({ gc }: { gc: Collections }): JSX.Element {
   return (
     <>
-      <TableCards tables={only(gc.tables, "summary")} />
+      <TableCards tables={only(gc.tables, "summary")} headlines={headlines} />
       {gc.distribution.some(({ count }) => count > 0) && <Distribution distribution={gc.distribution} />}
+      <LaneCard title="Memory over time" keys={["heap", "rates"]} />
       <TableCards tables={except(gc.tables, "summary")} />
     </>
   );

@@ -5,7 +5,7 @@ import type { Recording } from "../page";
 import { FlameGraph } from "../parts/flame";
 import { QueryForm } from "../parts/query_form";
 import { Status } from "../parts/status";
-import { except, only, TableCards } from "../parts/table";
+import { TableCards } from "../parts/table";
 import { Tabs } from "../parts/tabs";
 import { useScope } from "../scope";
 
@@ -47,7 +47,6 @@ export function RecordingView({ recording }: { recording: Recording }): JSX.Elem
   const can_filter = page.is_explorer && !is_printing;
   const answer = useAnswer<Recording>(can_filter && Object.values(filter).some(Boolean) ? "recording" : null, filter);
   const { flames, tables } = answer.value ?? recording;
-  const lists_events = answer.value !== null && !!filter.events;
   return (
     <>
       {can_filter && (
@@ -55,15 +54,8 @@ export function RecordingView({ recording }: { recording: Recording }): JSX.Elem
       )}
       <Status {...answer} />
       {flames.length === 0 && tables.every(({ rows }) => rows.length === 0) && <p class="empty">No event matches.</p>}
-      {lists_events ? (
-        <TableCards tables={tables} first_rows={25} />
-      ) : (
-        <>
-          <TableCards tables={only(tables, "summary")} />
-          <Flames flames={flames} />
-          <TableCards tables={except(tables, "summary")} />
-        </>
-      )}
+      <Flames flames={flames} />
+      <TableCards tables={tables} first_rows={flames.length > 0 ? 6 : 25} />
     </>
   );
 }

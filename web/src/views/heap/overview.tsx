@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { formatValue } from "../../format";
+import { capitalised } from "../../format";
 import type { Heap, Table } from "../../page";
 import { Card } from "../../parts/card";
 import { Meter } from "../../parts/meter";
@@ -8,16 +8,9 @@ import { Sentence } from "../../parts/sentence";
 import { except, only, TableCards } from "../../parts/table";
 import { Treemap } from "./treemap";
 
-function Suspect({ title, size, share, steps }: Heap["suspects"][number]): JSX.Element {
+function Suspect({ title, share, steps }: Heap["suspects"][number]): JSX.Element {
   return (
-    <Card
-      title={<Sentence text={title} />}
-      aside={
-        <>
-          <b>{size}</b> {formatValue(share, "share")} of the heap <Meter share={share} />
-        </>
-      }
-    >
+    <Card title={<Sentence text={capitalised(title)} />} aside={<Meter share={share} />}>
       <ol class="path" aria-label="Path from a root">
         {steps.map(({ link, object, address, size }) => (
           <li>

@@ -77,7 +77,7 @@ export function Treemap({ top }: { top: HeapNode }): JSX.Element {
           <>
             {depth > 0 && <Icon name="chevron" />}
             <a href={node === current ? undefined : hrefWith({ node: trail.slice(0, depth).join(".") })}>
-              {shortName(node.name)}
+              {depth === 0 ? "The whole heap" : shortName(node.name)}
             </a>
           </>
         ))}
@@ -104,7 +104,7 @@ export function Treemap({ top }: { top: HeapNode }): JSX.Element {
               width: `${width}px`,
               height: `${height}px`,
               "--colour": `var(${seriesColour(trail[crumbs.length - 1]!)})`,
-              "--strength": `${12 + depth * 7}%`,
+              "--strength": `${18 + depth * 7}%`,
             }}
             onMouseEnter={() => setPointed(node)}
             onFocus={() => setPointed(node)}

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Frames } from "../../page";
+import { Name } from "../../parts/name";
 import { useSearch } from "../../parts/search_box";
 import { matcherOf } from "./filter";
 
@@ -8,7 +9,8 @@ function Frame({ text, is_own, is_match }: { text: string; is_own: boolean; is_m
   const [, method = text, place] = /^(.*)(\([^()]*\))$/s.exec(text) ?? [];
   return (
     <li class={`${is_own ? "own" : ""} ${is_match ? "match" : ""}`}>
-      {method}
+      <Name text={method} />
+      <wbr />
       <span class="faint">{place}</span>
     </li>
   );
@@ -49,5 +51,5 @@ export function Stack({ stack, frames }: { stack: number[]; frames: Frames }): J
     items.push(item);
   });
   endRun();
-  return <ol class="stack">{stack.length > 0 ? items : <li>No frames</li>}</ol>;
+  return <ol class="stack">{items}</ol>;
 }

@@ -33,7 +33,7 @@ export function GroupCard({
           <CopyButton text={text} what="the stack" />
         </div>
       </header>
-      <Stack stack={stack} frames={threads.frames} />
+      {stack.length > 0 && <Stack stack={stack} frames={threads.frames} />}
     </section>
   );
 }

@@ -1,7 +1,7 @@
 import { Graph, layout, type Point } from "@dagrejs/dagre";
 import type { WaitGraph } from "../../page";
 
-export const node_size = { width: 250, height: 62 };
+export const node_size = { width: 290, height: 68 };
 export const label_height = 20;
 
 export interface WaitLayout {
@@ -25,7 +25,7 @@ function curveOf(points: Point[]): string {
 /** Waiters stand to the left of those that they wait for. */
 export function layOutWaits({ nodes, edges }: WaitGraph): WaitLayout {
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 18, edgesep: 26, ranksep: 56, marginx: 8, marginy: 8 });
+  graph.setGraph({ rankdir: "LR", nodesep: 18, edgesep: 26, ranksep: 48, marginx: 8, marginy: 8 });
   nodes.forEach((_, index) => graph.setNode(String(index), { ...node_size }));
   edges.forEach(({ from, to, label }, index) => {
     const width = Math.min(240, label.length * 6.8 + 14);

@@ -20,17 +20,19 @@ export function LaneChart(props: Omit<PlotOptions, "onPoint">): JSX.Element {
     <figure class="lane">
       <figcaption>
         <b>{lane.title}</b>
-        <span class="faint">
-          {pointed === null ? "highest" : `at ${formatMoment(pointed, clock, Math.min(1, reach))}`}
-        </span>
-        {lane.series.map((series, index) => {
-          const value = pointed === null ? highestOf(series, range) : valueAt(series, pointed, reach);
-          return (
-            <span class="key" style={{ "--colour": `var(${seriesColour(index)})` }}>
-              {series.name} <b>{value === null ? "–" : formatValue(value, lane.unit)}</b>
-            </span>
-          );
-        })}
+        <div>
+          <span class="faint">
+            {pointed === null ? "highest" : `at ${formatMoment(pointed, clock, Math.min(1, reach))}`}
+          </span>
+          {lane.series.map((series, index) => {
+            const value = pointed === null ? highestOf(series, range) : valueAt(series, pointed, reach);
+            return (
+              <span class="key" style={{ "--colour": `var(${seriesColour(index)})` }}>
+                {series.name} <b>{value === null ? "–" : formatValue(value, lane.unit)}</b>
+              </span>
+            );
+          })}
+        </div>
       </figcaption>
       <div ref={ref} />
     </figure>

@@ -1,12 +1,23 @@
 // The geometry of a series, for the lanes and for the sparklines.
 
 import type { Lane } from "../../page";
+import type { Parameters } from "../../route";
 
 export type Series = Lane["series"][number];
 
 export interface Range {
   from: number;
   to: number;
+}
+
+export function rangeParameters({ from, to }: Range): Parameters {
+  return { from: from.toFixed(3), to: to.toFixed(3) };
+}
+
+/** From the first point of any series to the last. */
+export function extentOf(lanes: Lane[]): Range {
+  const ends = lanes.flatMap(({ series }) => series.flatMap(({ x }) => [...x.slice(0, 1), ...x.slice(-1)]));
+  return { from: Math.min(...ends), to: Math.max(...ends) };
 }
 
 /** The name of a CSS variable. */

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
 import { useAnswer } from "../../api";
-import type { Timeline } from "../../page";
+import type { Lane, Timeline } from "../../page";
 import { Card } from "../../parts/card";
 import { Icon } from "../../parts/icon";
 import { handleKey } from "../../parts/keys";
@@ -13,7 +14,7 @@ import { useScope } from "../../scope";
 import { describeRange, formatMoment } from "./axes";
 import { LaneChart } from "./lane";
 import { Flags } from "./markers";
-import type { Range } from "./series";
+import { rangeParameters, type Range } from "./series";
 
 const shortest_range = 0.01;
 
@@ -25,8 +26,22 @@ function confined({ from, to }: Range, whole: Range): Range {
   return { from: start, to: start + length };
 }
 
+/** Swaps in the series of the server's last answer, unless that was for another range. */
+function withDetail(lanes: Lane[], detail: Timeline | null, range: Range): Lane[] {
+  const rounding = 1e-3;
+  if (!detail || detail.from > range.from + rounding || detail.to < range.to - rounding) return lanes;
+  return lanes.map((lane) => {
+    const detailed = detail.lanes.find(({ key }) => key === lane.key)?.series;
+    return {
+      ...lane,
+      series: lane.series.map((series) => detailed?.find(({ name }) => name === series.name) ?? series),
+    };
+  });
+}
+
 function Events({ timeline, markers }: { timeline: Timeline; markers: Timeline["markers"] }): JSX.Element {
-  const { href } = useScope();
+  const { page, href } = useScope();
+  const titles = new Map(page.chains.flat().map(({ id, title }) => [id, title]));
   const [shown, more] = useLimit(
     [...markers].sort((a, b) => a.x - b.x),
     12,
@@ -40,6 +55,11 @@ function Events({ timeline, markers }: { timeline: Timeline; markers: Timeline["
             <a href={finding ? href("verdict", { finding }) : undefined}>
               <Sentence text={label} />
             </a>
+            {finding && (
+              <span>
+                <Sentence text={titles.get(finding) ?? ""} />
+              </span>
+            )}
           </li>
         ))}
       </ol>
@@ -58,16 +78,12 @@ export function TimelineView({ timeline }: { timeline: Timeline }): JSX.Element 
     from: range.from,
     to: range.to,
   });
-  // The last answer may be for another range.
-  const covers = detail.value && detail.value.from <= range.from + 1e-3 && detail.value.to >= range.to - 1e-3;
-  const lanes = timeline.lanes.map(
-    (lane) => (covers && detail.value!.lanes.find(({ key }) => key === lane.key)) || lane,
-  );
+  const lanes = useMemo(() => withDetail(timeline.lanes, detail.value, range), [detail.value, range.from, range.to]);
   const markers = timeline.markers.filter(({ x }) => x >= range.from && x <= range.to);
 
   const parametersOf = (wanted: Range): Parameters => {
     const next = confined(wanted, whole);
-    return next === whole ? { from: null, to: null } : { from: next.from.toFixed(3), to: next.to.toFixed(3) };
+    return next === whole ? { from: null, to: null } : rangeParameters(next);
   };
   /** Moves each end by a share of the length. */
   const move = (start: number, end: number) => (): void => {

@@ -4,6 +4,7 @@ import { capitalised } from "../../format";
 import type { Finding } from "../../page";
 import { CopyButton } from "../../parts/copy_button";
 import { Icon } from "../../parts/icon";
+import { Name } from "../../parts/name";
 import { Sentence } from "../../parts/sentence";
 import { useScope } from "../../scope";
 import { Citations } from "./citations";
@@ -38,7 +39,7 @@ function useTarget<T extends HTMLElement>(finding: Finding): [RefObject<T>, bool
   return [ref, is_target];
 }
 
-function Body({ finding }: { finding: Finding }): JSX.Element {
+function Account({ finding }: { finding: Finding }): JSX.Element {
   return (
     <>
       <p class="explanation">
@@ -60,6 +61,13 @@ function Body({ finding }: { finding: Finding }): JSX.Element {
           </span>
         </p>
       ))}
+    </>
+  );
+}
+
+function Support({ finding }: { finding: Finding }): JSX.Element {
+  return (
+    <>
       {finding.remedy && (
         <div class="remedy">
           <div>
@@ -91,7 +99,11 @@ function Culprits({ finding }: { finding: Finding }): JSX.Element | null {
       {finding.culprits.map(({ kind, name }) => (
         <div>
           <dt>{kind}</dt>
-          <dd>{isInStacks(kind, name) ? <a href={href("threads/stacks", { process, q: name })}>{name}</a> : name}</dd>
+          <dd>
+            <a href={isInStacks(kind, name) ? href("threads/stacks", { process, q: name }) : undefined}>
+              <Name text={name} />
+            </a>
+          </dd>
         </div>
       ))}
     </dl>
@@ -99,20 +111,33 @@ function Culprits({ finding }: { finding: Finding }): JSX.Element | null {
 }
 
 function Step({ finding, chain }: { finding: Finding; chain: Finding[] }): JSX.Element {
-  const [ref] = useTarget<HTMLLIElement>(finding);
+  const { is_printing } = useScope();
+  const [ref, is_target] = useTarget<HTMLLIElement>(finding);
   const cause = chain.findIndex(({ id }) => id === finding.caused_by);
   return (
     <li class={`step ${cause < 0 ? "root" : ""}`} ref={ref} tabIndex={-1}>
       <span class="number">{chain.indexOf(finding) + 1}</span>
       <p class="role">
         <b>{cause < 0 ? "Root cause" : `Effect of ${cause + 1}`}</b>
-        <span>{finding.rule}</span>
+        {chain.length > 1 && <span>{finding.rule}</span>}
         <span>{finding.confidence} confidence</span>
       </p>
       <h3>
         <Sentence text={capitalised(finding.title)} />
       </h3>
-      <Body finding={finding} />
+      <Account finding={finding} />
+      {/* Folded, so that the whole chain fits the first screen. */}
+      {cause < 0 ? (
+        <Support finding={finding} />
+      ) : (
+        <details class="support" open={is_target || is_printing}>
+          <summary>
+            <Icon name="chevron" />
+            Remedy and evidence
+          </summary>
+          <Support finding={finding} />
+        </details>
+      )}
     </li>
   );
 }
@@ -159,7 +184,8 @@ export function Remark({ finding }: { finding: Finding }): JSX.Element {
         </span>
         <span class="faint">{finding.rule}</span>
       </summary>
-      <Body finding={finding} />
+      <Account finding={finding} />
+      <Support finding={finding} />
     </details>
   );
 }

@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { capitalised } from "../../format";
 import type { Citation } from "../../page";
 import { CopyButton } from "../../parts/copy_button";
 import { Icon } from "../../parts/icon";
+import { Name } from "../../parts/name";
 import { Sentence } from "../../parts/sentence";
 import { useLimit } from "../../parts/use_limit";
 import { useScope } from "../../scope";
@@ -35,11 +37,13 @@ function Quote({ citation }: { citation: Citation }): JSX.Element {
     <li>
       <button class="citation" aria-expanded={is_open} onClick={() => setOpen(!is_open)}>
         <Icon name="chevron" />
-        <span class="location">{citation.location}</span>
-        <span class="quote">{citation.text.trim()}</span>
         <span class="label">
-          <Sentence text={citation.label} />
+          <Sentence text={capitalised(citation.label)} />
         </span>
+        <span class="quote">
+          <Name text={citation.text.trim()} />
+        </span>
+        <span class="location">{citation.location}</span>
       </button>
       {is_open && <Excerpt citation={citation} />}
     </li>
