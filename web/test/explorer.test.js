@@ -84,7 +84,7 @@ test("events are filtered by thread and time", () =>
     await submit(page, "From", "soon");
     await shows(page.getByRole("alert"), "soon");
     await shows(events, String(name));
-    await submit(page, "From", "2h");
+    await submit(page, "From", "5s");
     await events.waitFor({ state: "detached" });
   }));
 

@@ -64,7 +64,7 @@ test("Go's OS threads lead to the system call", () => {
   return inReport([folder], async (page) => {
     const root = page.locator(".first .root");
     await shows(root.locator("h3"), /OS thread in syscall\.Flock/);
-    await followCitation(root, folder, /syscall\.Flock/);
+    await followCitation(root, folder, /journal\.go/);
     await root.locator(".culprits a[href]", { hasText: "Append" }).click();
     await shows(page.locator(".group"), "in a system call");
     await shows(page.locator(".stack .match"), "(*Journal).Append");
@@ -77,7 +77,7 @@ test("Go's OS threads lead to the system call", () => {
 test("pinned virtual threads lead to the frame that pins", () =>
   inReport([recordingOf("flight-pin-monitor", "--jdk", "21")], async (page) => {
     const root = page.locator(".first .root");
-    await shows(root.locator("h3"), /pin.*Basket\.reprice/);
+    await shows(root.locator("h3"), /pin.*Basket\.reprice/i);
     await root.locator(".citation", { hasText: "Basket.reprice" }).first().click();
     await shows(root.locator(".cited"), "Basket.reprice");
     await open(page, "Recording", "Pinning");

@@ -129,10 +129,11 @@ test("the list of threads draws only the rows in sight, and reaches the last", (
   inReport([example], async (page) => {
     await open(page, "Threads", "Across dumps");
     await page.getByLabel("Search names").fill("work-queue");
-    await shows(page.getByRole("status"), "210 threads");
+    // One of them ended before the last dump.
+    await shows(page.getByRole("status"), "211 threads");
     assert.ok((await page.locator(".virtual a").count()) < 100);
     await page.locator(".virtual").press("End");
-    await page.locator("[aria-posinset='210'] a").click();
+    await page.locator("[aria-posinset='211'] a").click();
     await shows(page.locator(".group .own"), "WorkQueue.next");
   }));
 
