@@ -1,6 +1,6 @@
 // Asks the explorer's server. The routes are listed in page.ts.
 
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Pending } from "./page";
 import { queryString, type Parameters } from "./route";
 import { useScope } from "./scope";
@@ -37,7 +37,8 @@ export function useAnswer<T>(route: string | null, parameters: Parameters): Answ
   const { process } = useScope();
   const url = route && `api/${route}${queryString({ process, ...parameters })}`;
   const [answer, setAnswer] = useState<Answer<T>>({ value: null, pending: null, error: null });
-  useEffect(() => {
+  // `useEffect` would hold the request back until the next frame.
+  useLayoutEffect(() => {
     if (!url) return setAnswer({ value: null, pending: null, error: null });
     const controller = new AbortController();
     const update = (change: Partial<Answer<T>>): void => {

@@ -74,8 +74,16 @@ test("Go's OS threads lead to the system call", () => {
   });
 });
 
-test("pinned virtual threads lead to the frame that pins", () =>
-  inReport([recordingOf("flight-pin-monitor", "--jdk", "21")], async (page) => {
+test("pinned virtual threads lead to the frame that pins", async (context) => {
+  let folder;
+  try {
+    folder = recordingOf("flight-pin-monitor", "--jdk", "21");
+  } catch (error) {
+    // Debian 12 has no JDK with virtual threads.
+    if (String(error).includes("jdk21 not found")) return context.skip("needs JDK 21; set JAVA_HOME_21");
+    throw error;
+  }
+  await inReport([folder], async (page) => {
     const root = page.locator(".first .root");
     await shows(root.locator("h3"), /pin.*Basket\.reprice/i);
     await root.locator(".citation", { hasText: "Basket.reprice" }).first().click();
@@ -84,7 +92,8 @@ test("pinned virtual threads lead to the frame that pins", () =>
     await page.getByLabel("Search frames").fill("reprice");
     await shows(page.locator(".frame.match"), "Basket.reprice");
     await tour(page);
-  }));
+  });
+});
 
 test("a slow safepoint leads to the wait in the log and on the timeline", () => {
   const folder = recordingOf("safepoint-counted-loop");

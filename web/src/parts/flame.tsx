@@ -10,7 +10,7 @@ import { SearchBox, useSearch } from "./search_box";
 import { useWidth } from "./use_width";
 
 const row_height = 22;
-const deepest_in_print = 38;
+const rows_on_paper = 38;
 const narrowest_label = 28;
 
 export function FlameGraph({ flame }: { flame: Flame }): JSX.Element {
@@ -19,10 +19,7 @@ export function FlameGraph({ flame }: { flame: Flame }): JSX.Element {
   const search = useSearch();
   const nodes = useMemo(() => placeNodes(flame), [flame]);
   const zoomed = !is_printing && nodes[Number(parameters.zoom)] ? Number(parameters.zoom) : 0;
-  const shown = useMemo(
-    () => visibleNodes(nodes, zoomed, width).filter((index) => !is_printing || nodes[index]!.depth <= deepest_in_print),
-    [nodes, zoomed, width],
-  );
+  const shown = useMemo(() => visibleNodes(nodes, zoomed, width), [nodes, zoomed, width]);
   const matches = useMemo(
     () => flame.frames.texts.map((text) => search !== "" && text.toLowerCase().includes(search)),
     [flame, search],
@@ -104,7 +101,7 @@ export function FlameGraph({ flame }: { flame: Flame }): JSX.Element {
       <div
         class="flame"
         ref={ref}
-        style={{ height: `${rows * row_height}px` }}
+        style={{ height: `${rows * row_height}px`, zoom: is_printing ? Math.min(1, rows_on_paper / rows) : 1 }}
         tabIndex={0}
         role="application"
         aria-label={`Flame graph: ${flame.title}`}

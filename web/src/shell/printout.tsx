@@ -5,7 +5,7 @@ import type { Page } from "../page";
 import { currentRoute } from "../route";
 import { makeScope, processOf, ScopeContext, type Scope } from "../scope";
 import { Heading } from "./heading";
-import { sectionsOf, type Section } from "./sections";
+import { findView, sectionsOf, type Section } from "./sections";
 
 function PrintedSection({ page, process, section }: { page: Page; process: number; section: Section }): JSX.Element {
   const open = currentRoute();
@@ -48,6 +48,10 @@ function Printout({ page }: { page: Page }): JSX.Element {
 export function printEverySection(page: Page): void {
   const sheet = document.body.appendChild(document.createElement("div"));
   sheet.id = "printout";
-  addEventListener("beforeprint", () => render(<Printout page={page} />, sheet));
+  addEventListener("beforeprint", () => {
+    const route = currentRoute();
+    const [, open] = findView(sectionsOf(page, page.processes[processOf(page, route)]), route.path);
+    if (!open.is_live) render(<Printout page={page} />, sheet);
+  });
   addEventListener("afterprint", () => render(null, sheet));
 }

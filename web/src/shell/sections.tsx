@@ -23,7 +23,7 @@ export interface View {
   path: string;
   title: string;
   content: JSX.Element;
-  /** It asks the server, for which printing cannot wait. */
+  /** It asks the server, for which printing cannot wait, so it is printed only alone. */
   is_live?: boolean;
 }
 

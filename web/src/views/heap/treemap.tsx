@@ -16,20 +16,33 @@ interface Tile extends Box {
   /** The indexes of the children that lead here from the top. */
   trail: number[];
   depth: number;
+  /** An index for `seriesColour`. */
+  colour: number;
+  /** Of the box at the top of the picture. */
+  share: number;
+  /** How many of its ancestors have that colour. */
+  shade: number;
 }
 
-const height = 440;
+const height = 480;
 const title_height = 22;
 const inset = 3;
-const deepest = 6;
+const nearly_all = 0.9;
+const grey = 7;
 
 /** Parents come before their children, which are drawn over them. */
-function tilesOf(parent: HeapNode, trail: number[], box: Box, depth: number): Tile[] {
+function tilesOf(parent: HeapNode, trail: number[], box: Box, outer: Tile | null): Tile[] {
+  const depth = outer ? outer.depth + 1 : 0;
+  // Colours tell branches apart, so they are dealt again inside a box that is nearly the whole picture.
+  const inherited = outer && outer.share < nearly_all ? outer : null;
   const children = parent.children.map((node, index) => ({ node, index })).filter(({ node }) => node.bytes > 0);
   const own_bytes = children.reduce((rest, { node }) => rest - node.bytes, parent.bytes);
   const boxes = squarify([...children.map(({ node }) => node.bytes), ...(own_bytes > 0 ? [own_bytes] : [])], box);
   return children.flatMap(({ node, index }, place) => {
-    const tile: Tile = { ...boxes[place]!, node, trail: [...trail, index], depth };
+    const share = (node.bytes / parent.bytes) * (outer?.share ?? 1);
+    const colour = inherited?.colour ?? (share >= nearly_all && node.children.length > 0 ? grey : place % grey);
+    const shade = inherited ? inherited.shade + 1 : 0;
+    const tile: Tile = { ...boxes[place]!, node, trail: [...trail, index], depth, share, colour, shade };
     if (!(tile.width >= 3 && tile.height >= 3)) return [];
     const inner = {
       x: tile.x + inset,
@@ -37,8 +50,8 @@ function tilesOf(parent: HeapNode, trail: number[], box: Box, depth: number): Ti
       width: tile.width - 2 * inset,
       height: tile.height - title_height - inset,
     };
-    const has_room = depth < deepest && inner.width > 50 && inner.height > 28;
-    return [tile, ...(has_room ? tilesOf(node, tile.trail, inner, depth + 1) : [])];
+    const has_room = inner.width > 50 && inner.height > 28;
+    return [tile, ...(has_room ? tilesOf(node, tile.trail, inner, tile) : [])];
   });
 }
 
@@ -56,7 +69,7 @@ export function Treemap({ top }: { top: HeapNode }): JSX.Element {
   const trail = asked.slice(0, crumbs.length - 1);
   const current = crumbs.at(-1)!;
   const tiles = useMemo(
-    () => (width > 0 ? tilesOf(current, trail, { x: 0, y: 0, width, height }, 0) : []),
+    () => (width > 0 ? tilesOf(current, trail, { x: 0, y: 0, width, height }, null) : []),
     [current, width],
   );
   const [pointed, setPointed] = useState<HeapNode | null>(null);
@@ -92,7 +105,7 @@ export function Treemap({ top }: { top: HeapNode }): JSX.Element {
         onKeyDown={(event) => handleKey(event, { Escape: () => go({ node: trail.slice(0, -1).join(".") }) })}
       >
         {tiles.length === 0 && <p class="empty">Nothing below this is large enough to draw.</p>}
-        {tiles.map(({ node, trail, depth, x, y, width, height }) => (
+        {tiles.map(({ node, trail, depth, colour, shade, x, y, width, height }) => (
           <a
             key={trail.join(".")}
             href={hrefWith({ node: trail.join(".") })}
@@ -103,8 +116,8 @@ export function Treemap({ top }: { top: HeapNode }): JSX.Element {
               top: `${y}px`,
               width: `${width}px`,
               height: `${height}px`,
-              "--colour": `var(${seriesColour(trail[crumbs.length - 1]!)})`,
-              "--strength": `${18 + depth * 7}%`,
+              "--colour": `var(${seriesColour(colour)})`,
+              "--strength": `${Math.min(46, 18 + shade * 7)}%`,
             }}
             onMouseEnter={() => setPointed(node)}
             onFocus={() => setPointed(node)}

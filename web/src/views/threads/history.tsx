@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { capitalised, formatCount } from "../../format";
 import type { ThreadGroup, Threads } from "../../page";
+import { useLimit } from "../../parts/use_limit";
 import { VirtualList } from "../../parts/virtual_list";
 import { useScope } from "../../scope";
 import { FilterBar, useMatchingGroups } from "./filter";
@@ -30,10 +31,8 @@ function groupRow(group: ThreadGroup): Row {
 export function ThreadHistory({ threads }: { threads: Threads }): JSX.Element {
   const { parameters, hrefWith, is_printing } = useScope();
   const groups = useMatchingGroups(threads);
-  const rows = useMemo(
-    () => (is_printing ? groups.slice(0, printed_rows).map(groupRow) : groups.flatMap(threadRows)),
-    [groups],
-  );
+  const all_rows = useMemo(() => (is_printing ? groups.map(groupRow) : groups.flatMap(threadRows)), [groups]);
+  const [rows, more] = useLimit(all_rows, is_printing ? printed_rows : Infinity);
   const has_words = threads.dumps.length <= most_dumps_with_words;
   // Names may repeat, so the stack tells namesakes apart.
   const isChosen = ({ name, group }: Row): boolean =>
@@ -71,6 +70,7 @@ export function ThreadHistory({ threads }: { threads: Threads }): JSX.Element {
         )}
         {rows.length === 0 && <p class="empty">No {threads.noun} matches.</p>}
       </section>
+      {more}
       {chosen && <GroupCard threads={threads} group={chosen.group} title={chosen.name} />}
     </>
   );

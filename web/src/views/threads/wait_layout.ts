@@ -22,10 +22,10 @@ function curveOf(points: Point[]): string {
   return `M${points[0]!.x} ${points[0]!.y}${bends.join("")}`;
 }
 
-/** Waiters stand to the left of those that they wait for. */
-export function layOutWaits({ nodes, edges }: WaitGraph): WaitLayout {
+/** Waiters stand to the left of those that they wait for, or above them. */
+export function layOutWaits({ nodes, edges }: WaitGraph, rankdir: "LR" | "TB"): WaitLayout {
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 18, edgesep: 26, ranksep: 48, marginx: 8, marginy: 8 });
+  graph.setGraph({ rankdir, nodesep: 18, edgesep: 26, ranksep: 48, marginx: 8, marginy: 8 });
   nodes.forEach((_, index) => graph.setNode(String(index), { ...node_size }));
   edges.forEach(({ from, to, label }, index) => {
     const width = Math.min(240, label.length * 6.8 + 14);

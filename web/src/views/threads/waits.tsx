@@ -10,6 +10,8 @@ import { useWidth } from "../../parts/use_width";
 import { useScope } from "../../scope";
 import { label_height, layOutWaits, node_size } from "./wait_layout";
 
+const least_zoom = 0.75;
+
 function centredAt({ x, y }: Point, width: number, height: number): JSX.CSSProperties {
   return { left: `${x - width / 2}px`, top: `${y - height / 2}px`, width: `${width}px`, height: `${height}px` };
 }
@@ -18,10 +20,13 @@ export function WaitsView({ threads }: { threads: Threads }): JSX.Element {
   const { href, is_printing } = useScope();
   const { nodes, edges, omitted_nodes } = threads.waits;
   const [ref, width] = useWidth();
-  const placed = useMemo(() => layOutWaits(threads.waits), [threads]);
+  const across = useMemo(() => layOutWaits(threads.waits, "LR"), [threads]);
+  const fits_across = width === 0 || across.width * least_zoom <= width;
+  const down = useMemo(() => (fits_across ? null : layOutWaits(threads.waits, "TB")), [threads, fits_across]);
+  const placed = down && down.width < across.width ? down : across;
   const on_cycle = new Set(edges.filter((edge) => edge.is_on_cycle).map(({ from }) => from));
   // On a screen, scrolling is better than unreadable text.
-  const zoom = Math.max(is_printing ? 0 : 0.75, Math.min(1, width / placed.width));
+  const zoom = Math.max(is_printing ? 0 : least_zoom, Math.min(1, width / placed.width));
   return (
     <>
       <Card

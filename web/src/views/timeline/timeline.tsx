@@ -91,13 +91,14 @@ export function TimelineView({ timeline }: { timeline: Timeline }): JSX.Element 
     adjust(parametersOf({ from: range.from + start * length, to: range.to + end * length }));
   };
   const [zoomIn, zoomOut] = [move(0.25, -0.25), move(-0.51, 0.51)];
+  const [earlier, later] = [move(-0.2, -0.2), move(0.2, 0.2)];
   const reset = (): void => go(parametersOf(whole));
   const keys = {
     "+": zoomIn,
     "=": zoomIn,
     "-": zoomOut,
-    ArrowLeft: move(-0.2, -0.2),
-    ArrowRight: move(0.2, 0.2),
+    ArrowLeft: earlier,
+    ArrowRight: later,
     "0": reset,
     Escape: reset,
   };
@@ -110,6 +111,12 @@ export function TimelineView({ timeline }: { timeline: Timeline }): JSX.Element 
         aside={
           <>
             <Status pending={detail.pending} error={null} />
+            <button aria-label="Earlier" disabled={!is_zoomed} onClick={earlier}>
+              <Icon name="back" />
+            </button>
+            <button aria-label="Later" disabled={!is_zoomed} onClick={later}>
+              <Icon name="arrow" />
+            </button>
             <button aria-label="Zoom out" disabled={!is_zoomed} onClick={zoomOut}>
               <Icon name="minus" />
             </button>
