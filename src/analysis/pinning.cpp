@@ -31,7 +31,7 @@ CarrierLoad load_of(const Snapshot& snapshot, const HashSet<uint64_t>& frozen, c
     if (thread.has(Mark::carrier) && !thread.thread->is_virtual) load.carrying.push_back(&thread);
     if (!thread.thread->is_virtual) continue;
     load.shows_virtual_stacks = true;
-    load.unstarted += thread.thread->frames().empty() ? 1 : 0;
+    load.unstarted += awaits_carrier(thread) ? 1 : 0;
     if (is_pinned(thread, frozen, facts)) load.pinned.push_back(&thread);
   }
   // An idle carrier looks like any fork-join worker. The scheduler's pool is the first, unless the application made one

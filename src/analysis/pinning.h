@@ -19,6 +19,9 @@ struct CarrierLoad {
   [[nodiscard]] bool is_full() const { return carriers > 0 && std::max(carrying.size(), pinned.size()) >= carriers; }
 };
 
+// A virtual thread has no stack until it has run.
+inline bool awaits_carrier(const Sighting& thread) { return thread.thread->is_virtual && thread.thread->frames().empty(); }
+
 // One for each dump of the process, series by series.
 std::vector<CarrierLoad> carrier_loads_of(const Facts& facts);
 

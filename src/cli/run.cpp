@@ -79,8 +79,11 @@ void allow_many_open_files() {
 }
 
 ReadSettings read_settings(const Options& options) {
+  const JfrQuery& query = options.jfr_query;
+  const bool shows_whole_recording =
+      options.command == Command::jfr && query.thread_pattern.empty() && query.event_pattern.empty() && query.period.empty();
   return {options.jobs, std::make_shared<Workspace>(options.memory_limit ? *options.memory_limit : free_memory_bytes()),
-          options.index_folder};
+          options.index_folder, shows_whole_recording || options.command == Command::serve || options.format == OutputFormat::html};
 }
 
 ExitStatus refuse(const Report& report) {

@@ -7,7 +7,7 @@
 
 namespace culprit {
 
-// What the evidence about a process cannot show, whatever the rules found.
-std::vector<Gap> blind_spots_of(const Facts& facts);
+// What the evidence about a process cannot show, beyond the doubts of single findings.
+std::vector<Gap> blind_spots_of(const Facts& facts, const Findings& findings);
 
 }  // namespace culprit

@@ -83,7 +83,7 @@ Diagnosis diagnose(const Facts& facts) {
   for (const Finding& finding : diagnosis.findings) {
     if (finding.is_alarm() || finding.judgement.confidence == Confidence::low) add_gaps(finding.gaps);
   }
-  add_gaps(blind_spots_of(facts));
+  add_gaps(blind_spots_of(facts, diagnosis.findings));
   return diagnosis;
 }
 

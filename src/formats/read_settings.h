@@ -6,11 +6,12 @@
 
 namespace culprit {
 
-// What reading a heap dump may use.
+// What reading large files may use, and what it keeps.
 struct ReadSettings {
   size_t jobs = 0;  // 0 for one per core
   std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>(UINT64_MAX);
   std::string index_folder;  // empty for none
+  bool tallies_events = false;  // of recordings, which spares whoever shows them a second reading
 };
 
 }  // namespace culprit

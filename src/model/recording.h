@@ -216,6 +216,7 @@ struct Recording {
   std::optional<uint32_t> processors;           // that the JVM may use
   std::optional<uint32_t> carrier_parallelism;  // if it was set
   std::vector<RecordingPart> parts;
+  bool has_tallies = false;
   std::optional<size_t> gc_log;  // the position of its collections among the GC logs of its file
   // Goes through the file once more. Events by the million are only added up when someone asks.
   std::function<std::vector<RecordingPart>(const EventFilter&)> read_again;

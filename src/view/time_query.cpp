@@ -52,7 +52,7 @@ void check_query(const TimeQuery& query) {
 }
 
 TimeRange range_of(const TimeQuery& query, const GcTimeline& whole) {
-  if ((query.from.empty() && query.to.empty() && query.last.empty()) || whole.events.empty()) return {};
+  if (query.empty() || whole.events.empty()) return {};
   if (whole.clock == LogClock::none) throw UsageError("the log has no times, so no part of it can be chosen");
   return range_by(query, whole.to_seconds, [&](const std::string& text) { return seconds_meant(text, whole); });
 }

@@ -11,6 +11,8 @@ struct TimeQuery {
   std::string from;
   std::string to;
   std::string last;  // a span before the end
+
+  [[nodiscard]] bool empty() const { return from.empty() && to.empty() && last.empty(); }
 };
 
 // Throws UsageError for a time that makes no sense.

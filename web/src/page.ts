@@ -5,7 +5,7 @@ export interface Page {
   version: string;
   /** The folder or file that the evidence came from. */
   subject: string;
-  /** Whether the routes of api.ts answer. */
+  /** Whether the routes at the end of this file answer. */
   is_explorer: boolean;
   /** A sentence, if nothing is above `info`. */
   all_clear: string | null;

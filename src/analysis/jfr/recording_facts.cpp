@@ -16,8 +16,12 @@ RecordingFacts::RecordingFacts(const Process& process) {
 
 RecordingFacts::RecordingFacts(const Process& process, const EventFilter& filter) {
   for (const VmReport* report : process.vm_reports) {
-    if (report->recording != nullptr)
+    if (report->recording == nullptr) continue;
+    if (report->recording->has_tallies && !filter.is_selective() && !filter.listed_type) {
+      for (const RecordingPart& part : report->recording->parts) parts.push_back(&part);
+    } else {
       std::ranges::move(report->recording->read_again(filter), std::back_inserter(read_again_));
+    }
   }
   for (RecordingPart& part : read_again_) parts.push_back(&part);
   arrange(process);

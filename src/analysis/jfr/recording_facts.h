@@ -13,7 +13,7 @@ namespace culprit {
 class RecordingFacts {
  public:
   explicit RecordingFacts(const Process& process);
-  // Reads the files again, for the events and tallies that the filter asks for.
+  // With the events and tallies that the filter asks for, which can mean reading the files again.
   RecordingFacts(const Process& process, const EventFilter& filter);
   RecordingFacts(const RecordingFacts&) = delete;
   RecordingFacts& operator=(const RecordingFacts&) = delete;

@@ -26,9 +26,14 @@ TEST(GoCrash, IsFoundAfterADumpThatEveryThreadHasAddedTo) {
   const std::string running =
       "goroutine 7 [running]:\nmain.count()\n\t/src/main.go:9 +0x1\ncreated by main.main\n\t/src/main.go:3 +0x1\n";
   const Examined found(banner + go_traceback({}) + "\n-----\n\n" + banner + running +
-                       "fatal error: postgres://u:hunter2@db/x\n\n" + running);
+                       "fatal error: wrong password hunter2\n\n" + running);
   EXPECT_THAT(found.counts(), ElementsAre(std::pair(3, 0), std::pair(1, 0)));
-  EXPECT_EQ(found.first().title, "the process died of `postgres://u:***@db/x` in `main.count`");
+  EXPECT_EQ(found.first().title, "the process died of a fatal error in `main.count`");
+}
+
+TEST(GoCrash, StandsWhenItStrikesWhileADumpIsTaken) {
+  const Examined found("fatal error: stack overflow\n\ngoroutine 1 [runnable]:\nruntime.Stack()\n\t/go/mprof.go:24 +0x1\n");
+  EXPECT_THAT(found.first().title, HasSubstr("died of `stack overflow`"));
 }
 
 TEST(GoCrash, QuotesTheRuntimesOwnWords) {

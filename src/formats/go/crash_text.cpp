@@ -15,6 +15,19 @@ constexpr auto runtime_panics =
                                      "send on closed channel", "close of closed channel", "close of nil channel",
                                      "sync: negative WaitGroup counter", "sync: WaitGroup ", "test timed out after "});
 
+// Programs print `fatal error:` too, before words of their own.
+constexpr auto runtime_faults = std::to_array<std::string_view>(
+    {"concurrent map iteration and map write", "concurrent map read and map write", "concurrent map writes",
+     "stack overflow", "sync: unlock of unlocked mutex", "sync: Unlock of unlocked RWMutex",
+     "sync: RUnlock of unlocked RWMutex", "sync: inconsistent mutex state", "unexpected signal during runtime execution",
+     "found bad pointer in Go heap", "found pointer to free object", "invalid pointer found on stack",
+     "go of nil func value", "no goroutines (main called runtime.Goexit)", "out of memory", "fault", "checkptr"});
+
+std::string fatal_wording(std::string_view message) {
+  const auto known = std::ranges::find_if(runtime_faults, [&](auto fault) { return message.starts_with(fault); });
+  return known != runtime_faults.end() ? "fatal error: " + std::string(*known) : "fatal error";
+}
+
 constexpr auto fatal_endings = std::to_array<std::pair<std::string_view, GoEnding>>({
     {"fatal error: all goroutines are asleep", GoEnding::all_asleep},
     {"fatal error: thread exhaustion", GoEnding::out_of_threads},
@@ -48,8 +61,8 @@ bool GoCrashText::claim(const Line& line) {
     const bool is_known = std::ranges::any_of(runtime_panics, [&](auto known) { return value.starts_with(known); });
     announce(value.starts_with("test timed out") ? GoEnding::test_timeout : GoEnding::panic, is_known ? text : "panic",
              false, line.number);
-  } else if (text.starts_with("fatal error: ")) {
-    announce(GoEnding::fatal_error, text, false, line.number);
+  } else if (take(value, "fatal error: ")) {
+    announce(GoEnding::fatal_error, fatal_wording(value), false, line.number);
   } else if (is_signal_banner(text)) {
     signal_ = context_.quote(line.number, text);
   } else if (!text.starts_with("PC=0x") || signal_.text.empty() || line.number > signal_.line + 2) {

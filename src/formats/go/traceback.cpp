@@ -24,8 +24,9 @@ std::optional<LockId> lock_among(std::span<const Receiver> receivers, GoWait wai
 }
 
 // A program that recovers and logs can word it just as the runtime does.
-bool was_asked_for(const Thread& first) {
-  return !first.frames().empty() &&
+bool was_asked_for(const ThreadDump& dump) {
+  const Thread& first = dump.threads.front();
+  return dump.goroutines.front().wait == GoWait::running && !first.frames().empty() &&
          is_one_of(first.frames().front()->function.view(),
                    {"runtime/debug.Stack", "runtime.Stack", "runtime/pprof.writeGoroutineStacks"});
 }
@@ -286,7 +287,7 @@ class TracebackReader : public LineFormat {
     ids_.clear();
     is_repeating_ = false;
     if (!std::exchange(has_dump_, false) || dump_.threads.empty()) return;
-    if (dump_.ends_process && was_asked_for(dump_.threads.front())) {
+    if (dump_.ends_process && was_asked_for(dump_)) {
       dump_.ends_process = false;
       auto& crashes = context_.file.go_crashes;
       if (!crashes.empty() && crashes.back().dump_line == dump_.line) crashes.pop_back();

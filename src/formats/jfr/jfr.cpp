@@ -144,9 +144,9 @@ void add_recorded_gauges(const JfrRun& run, const VmReport& jvm, const ReadConte
   context.file.os_samples.push_back(std::move(sample));
 }
 
-void add_recorded_run(const JfrRun& run, const std::shared_ptr<const RandomFile>& file, const ReadContext& context,
-                      size_t jobs) {
+void add_recorded_run(const JfrRun& run, const std::shared_ptr<const RandomFile>& file, const ReadContext& context, const ReadSettings& settings) {
   const auto recording = std::make_shared<Recording>();
+  recording->has_tallies = settings.tallies_events;
   VmReport report = describe_recorded_jvm(run, context, *recording);
   recording->gc_log = add_recorded_collections(run, report, context);
   add_recorded_gauges(run, report, context);
@@ -161,7 +161,7 @@ void add_recorded_run(const JfrRun& run, const std::shared_ptr<const RandomFile>
   read_embedded_dumps(*file, std::move(dumps), report, context);
   recording->chunks = run.size();
   recording->read_again = [file, places, &dictionary = context.dictionary, path = context.origin.path,
-                           jobs](const EventFilter& filter) {
+                           jobs = settings.jobs](const EventFilter& filter) {
     std::vector<RecordingPart> parts;
     for (ChunkContents& chunk : read_chunks(*file, places, filter, dictionary, path, jobs)) {
       if (chunk.was_read) parts.push_back(std::move(chunk.part));
@@ -201,7 +201,7 @@ void read_jfr(Source& source, const ReadContext& context, const ReadSettings& se
   }
   std::vector<std::string> problems;
   std::vector<ChunkContents> chunks =
-      read_chunks(*file, list_chunks(*file, problems), {}, context.dictionary, context.origin.path, settings.jobs);
+      read_chunks(*file, list_chunks(*file, problems), {.tallies = settings.tallies_events}, context.dictionary, context.origin.path, settings.jobs);
   uint64_t lost_bytes = 0;
   for (const ChunkContents& chunk : chunks) {
     if (!chunk.problem.empty()) problems.push_back(chunk.problem);
@@ -211,7 +211,7 @@ void read_jfr(Source& source, const ReadContext& context, const ReadSettings& se
     problems.push_back(fmt::format("the recorder could not keep up, and dropped {} of events",
                                    format_bytes(static_cast<double>(lost_bytes))));
   add_chunk_problems(std::move(problems), context);
-  for (const JfrRun& run : runs_in_recording(chunks)) add_recorded_run(run, file, context, settings.jobs);
+  for (const JfrRun& run : runs_in_recording(chunks)) add_recorded_run(run, file, context, settings);
 }
 
 }  // namespace culprit

@@ -1,11 +1,14 @@
 #include <fmt/core.h>
 
+#include "analysis/jfr/recording_facts.h"
 #include "diagnosis/gc_phrases.h"
 #include "view/page/page_clock.h"
 #include "view/page/page_parts.h"
 
 namespace culprit {
 namespace {
+
+constexpr size_t most_excerpt_frames = 150;
 
 bool quotes_frame(const Quote& quote, const ThreadDump& dump, const Thread& thread, size_t depth) {
   const ListedFrame& listed = thread.listing->frames[depth];
@@ -46,10 +49,10 @@ void restate_thread(const Sighting& sighting, Excerpt& excerpt) {
                         goroutine->waited_minutes > 0 ? fmt::format(", {} minutes", goroutine->waited_minutes) : "",
                         goroutine->is_locked_to_thread ? ", locked to thread" : "")
           : fmt::format("\"{}\" {}", thread.name.view(), name_of(thread.state)));
-  constexpr size_t most_frames = 150;
+  
   for (size_t depth = 0; depth < thread.frames().size(); ++depth) {
     const bool is_cited = excerpt.cited == 0U && quotes_frame(excerpt.quote, dump, thread, depth);
-    if (depth >= most_frames && !is_cited) continue;
+    if (depth >= most_excerpt_frames && !is_cited) continue;
     if (is_cited) excerpt.cited = excerpt.lines.size();
     excerpt.lines.emplace_back(dump.quote(thread, depth).line, "    at " + thread.frames()[depth]->text());
     if (depth == 0 && thread.wait && !thread.wait->class_name.empty())
@@ -85,6 +88,32 @@ bool restate_entries(const std::vector<Logged<Entry>>& entries, QuoteOf quote_of
   return true;
 }
 
+// The stack of the recorded event whose frame is quoted.
+template <class Row>
+bool restate_event(const RecordingFacts& recording, std::vector<Row> RecordingPart::*member, double time, Excerpt& excerpt) {
+  for (const Row* event : recording.rows(member, [&](const Row& row) { return std::abs(row.time - time) < 1; })) {
+    const auto& frames = event->stack->frames;
+    const auto is_cited = [&](const Frame* frame) { return recording.quote(event->time, *frame) == excerpt.quote; };
+    if (!excerpt.quote.text.starts_with(format_instant(event->time))) continue;
+    const auto cited = std::ranges::find_if(frames, is_cited);
+    if (cited == frames.end()) continue;
+    excerpt.lines.emplace_back(0, format_instant(event->time));
+    excerpt.cited = cited - frames.begin() + 1;
+    for (const Frame* frame : std::span(frames).first(std::min(frames.size(), std::max(most_excerpt_frames, *excerpt.cited))))
+      excerpt.lines.emplace_back(0, "    at " + frame->text());
+    return true;
+  }
+  return false;
+}
+
+void restate_recorded(const RecordingFacts& recording, double time, Excerpt& excerpt) {
+  if (restate_event(recording, &RecordingPart::waits, time, excerpt) ||
+      restate_event(recording, &RecordingPart::thread_starts, time, excerpt) ||
+      restate_event(recording, &RecordingPart::samples, time, excerpt))
+    return;
+  restate_event(recording, &RecordingPart::old_objects, time, excerpt);
+}
+
 Excerpt excerpt_of(const Quote& quote, const Facts& facts, const PageClock& clock) {
   Excerpt excerpt{quote};
   for (const Series& series : facts.series()) {
@@ -105,8 +134,10 @@ Excerpt excerpt_of(const Quote& quote, const Facts& facts, const PageClock& cloc
        restate_entries(
            log.safepoints, [&](const LoggedSafepoint& safepoint) { return quote_of(safepoint, log); }, clock, excerpt));
   // The quote of a recorded event starts with its time.
-  if (const auto time = is_logged ? std::nullopt : leading_timestamp(quote.text))
+  if (const auto time = is_logged ? std::nullopt : leading_timestamp(quote.text)) {
     excerpt.x = clock.of_wall_time(time->seconds);
+    restate_recorded(RecordingFacts(facts.process()), time->seconds, excerpt);
+  }
   return excerpt;
 }
 

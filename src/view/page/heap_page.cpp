@@ -6,6 +6,7 @@
 namespace culprit {
 namespace {
 
+constexpr size_t histogram_rows = 1000;
 constexpr size_t deepest_tile = 8;
 constexpr uint64_t smallest_tile_share = 500;
 
@@ -13,28 +14,57 @@ HeapNode sized_node(const HeapDump& dump, std::string name, std::string detail, 
   return {.name = std::move(name), .detail = std::move(detail), .bytes = bytes, .share = dump.share_of(bytes)};
 }
 
-void add_tiles(const HeapDump& dump, ObjectId object, size_t depth, HeapNode& node) {
+// Many small objects of one class, with an even sample of them.
+struct Crowd {
+  TypeCensus census;
+  std::vector<ObjectId> sample;
+  uint64_t stride = 1;
+
+  void add(ObjectId object, uint64_t bytes) {
+    constexpr size_t largest_sample = 1024;
+    if (sample.size() == largest_sample) {
+      for (size_t index = 0; index < largest_sample / 2; ++index) sample[index] = sample[2 * index];
+      sample.resize(largest_sample / 2);
+      stride *= 2;
+    }
+    if ((census.instances & (stride - 1)) == 0) sample.push_back(object);
+    census.add({1, bytes});
+  }
+};
+
+// Fills a tile with what its objects keep alive. Where they are a sample, the figures are scaled up to the tile.
+void add_tiles(const HeapDump& dump, std::span<const ObjectId> objects, size_t depth, HeapNode& node) {
   const HeapGraph& graph = dump.graph;
   const uint64_t smallest = dump.live_bytes() / smallest_tile_share;
   std::vector<ObjectId> large;
-  std::vector<TypeCensus> small(graph.types.size());
-  dump.tree.for_each_child(graph, object, [&](ObjectId child) {
-    const uint64_t bytes = dump.tree.retained_bytes(child);
-    bytes > smallest ? large.push_back(child) : small[graph.object_types[child]].add({1, bytes});
-  });
-  std::ranges::sort(large);
-  large.erase(std::unique(large.begin(), large.end()), large.end());
-  for (const ObjectId child : large) {
-    HeapNode& tile = node.children.emplace_back(heap_node_of(dump, object, child));
+  Groups<TypeId, Crowd> crowds;
+  uint64_t seen_bytes = 0;
+  for (const ObjectId object : objects) {
+    seen_bytes += object == graph.root() ? node.bytes : dump.tree.retained_bytes(object);
+    
+    dump.tree.for_each_child(graph, object, [&](ObjectId child) {
+      
+      const uint64_t bytes = dump.tree.retained_bytes(child);
+      bytes > smallest ? large.push_back(child) : crowds[graph.object_types[child]].add(child, bytes);
+    });
+  }
+  const auto add_tile = [&](HeapNode tile, std::span<const ObjectId> inner) {
     // A linked list would only repeat itself.
     const bool is_next_in_chain =
-        graph.object_types[child] == graph.object_types[object] && 100 * tile.bytes > 99 * node.bytes;
-    if (depth < deepest_tile && !is_next_in_chain) add_tiles(dump, child, depth + 1, tile);
-  }
-  for (TypeId type = 0; type < small.size(); ++type) {
-    if (small[type].bytes > smallest)
-      node.children.push_back(sized_node(dump, type == class_type ? "classes" : graph.types[type].name.str(),
-                                         counted(small[type].instances, "object"), small[type].bytes));
+        graph.object_types[inner.front()] == graph.object_types[objects.front()] && 10 * tile.bytes > 9 * node.bytes;
+    if (depth < deepest_tile && !is_next_in_chain) add_tiles(dump, inner, depth + 1, tile);
+    node.children.push_back(std::move(tile));
+  };
+  
+  for (const ObjectId child : large) add_tile(heap_node_of(dump, objects.front(), child), {&child, 1});
+  const double scale = static_cast<double>(node.bytes) / static_cast<double>(std::max<uint64_t>(seen_bytes, 1));
+  const auto scaled = [&](uint64_t figure) { return static_cast<uint64_t>(scale * static_cast<double>(figure)); };
+  for (const auto& [type, crowd] : crowds) {
+    if (scaled(crowd.census.bytes) <= smallest) continue;
+    add_tile(sized_node(dump, type == class_type ? "classes" : graph.types[type].name.str(),
+                        (seen_bytes == node.bytes ? "" : "about ") + counted(scaled(crowd.census.instances), "object"),
+                        scaled(crowd.census.bytes)),
+             crowd.sample);
   }
   std::ranges::stable_sort(node.children, std::greater(), &HeapNode::bytes);
 }
@@ -76,7 +106,7 @@ std::optional<HeapPage> heap_page_of(const Facts& facts) {
   if (heap == nullptr) return std::nullopt;
   const HeapDump& dump = *heap->dump;
   HeapPage page{sized_node(dump, "heap", counted(dump.tree.reachable_objects(), "object"), dump.live_bytes())};
-  add_tiles(dump, dump.graph.root(), 0, page.treemap);
+  add_tiles(dump, std::array{dump.graph.root()}, 0, page.treemap);
   for (const Hoard& hoard : heap->hoards) {
     HeapPage::Suspect& suspect = page.suspects.emplace_back(
         HeapPage::Suspect{describe_hoard(hoard, *heap), hoard.bytes, dump.share_of(hoard.bytes)});
@@ -86,11 +116,10 @@ std::optional<HeapPage> heap_page_of(const Facts& facts) {
       step.detail = link.name + (link.repeats > 1 ? ", " + counted(link.repeats, "time") : "");
     }
   }
-  page.tables = heap_tables(
-      facts, {.has_class_totals = false,
-              .choice = {{"summary", "histogram", "loaders", "threads", "virtual", "finalizers", "waste"}, page_rows}});
-  const auto histogram = std::ranges::find(page.tables, "histogram", &Table::key);
-  if (facts.memory().heap_dumps.size() > 1) add_growth(*histogram, *facts.memory().heap_dumps.front().dump);
+  page.tables = heap_tables(facts, {.has_class_totals = false, .choice = {{"summary", "histogram"}, histogram_rows}});
+  if (facts.memory().heap_dumps.size() > 1) add_growth(page.tables.back(), *facts.memory().heap_dumps.front().dump);
+  const HeapQuery rest{.has_class_totals = false, .choice = {{"loaders", "threads", "virtual", "finalizers", "waste"}, page_rows}};
+  std::ranges::move(heap_tables(facts, rest), std::back_inserter(page.tables));
   return page;
 }
 

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "base/scan.h"
 #include "base/wording.h"
 #include "view/gc_tables.h"
 #include "view/page/page_parts.h"
@@ -25,6 +26,37 @@ std::vector<CollectionsPage::Bucket> distribution_of(const GcTimeline& timeline)
   return buckets;
 }
 
+// The chart and the flame graph that show each kind of fault best.
+struct Lead {
+  std::string_view rules;
+  std::string_view lane;
+  std::string_view flame;
+};
+constexpr auto leads = std::to_array<Lead>({
+    {"thread-leak goroutine-leak", "threads", "thread-starts"},
+    {"thread-explosion idle-os-threads", "os-threads", ""},
+    {"virtual-thread-pinning", "threads", "pinning"},
+    {"class-init-deadlock lock-convoy pool-starvation resource-pool-exhausted stuck-io", "threads", "locks"},
+    {"slow-safepoint", "safepoints", "cpu"},
+    {"hot-loop cpu-starvation", "cpu", "cpu"},
+    {"memory-leak finalizer-backlog gc-thrash", "heap", "allocation"},
+    {"explicit-gc", "pauses", "cpu"},
+});
+
+template <class Part>
+void put_first(std::vector<Part>& parts, std::string_view key) {
+  const auto found = std::ranges::find(parts, key, &Part::key);
+  if (found != parts.end()) std::rotate(parts.begin(), found, found + 1);
+}
+
+void lead_with(const Finding& cause, ProcessPage& page) {
+  for (const Lead& lead : leads) {
+    if (!contains(lead.rules, cause.rule)) continue;
+    if (page.timeline) put_first(page.timeline->lanes, lead.lane);
+    if (page.recording) put_first(page.recording->flames, lead.flame);
+  }
+}
+
 }  // namespace
 
 std::optional<CollectionsPage> collections_page_of(const Facts& facts) {
@@ -41,12 +73,14 @@ std::optional<CollectionsPage> collections_page_of(const Facts& facts) {
 
 ProcessPage page_of(const Facts& facts, const Findings& findings) {
   constexpr size_t most_sites = 25;
-  return {timeline_of(facts),
+  ProcessPage page{timeline_of(facts),
           threads_page_of(facts),
           collections_page_of(facts),
           heap_page_of(facts),
           recording_page_of(facts, {.choice = {.most_rows = most_sites}}),
           excerpts_of(facts, findings)};
+  if (!findings.empty() && findings.front().is_alarm()) lead_with(findings.front(), page);
+  return page;
 }
 
 }  // namespace culprit

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analysis/pinning.h"
 #include "base/scan.h"
 #include "view/page/flame.h"
 #include "view/page/page_parts.h"
@@ -46,8 +47,11 @@ class ThreadsPageBuilder {
                                snapshot.dump->origin.path);
     }
     const Sightings threads = threads_ever_seen(facts_, threads_at(facts_, std::nullopt), first_);
-    const auto groups = group_by(threads, [](const Sighting& thread) {
+    auto groups = group_by(threads, [](const Sighting& thread) {
       return std::tuple(thread.activity, thread.family, history_hash(thread));
+    });
+    std::ranges::stable_sort(groups, std::greater(), [](const Sightings& group) {
+      return std::tuple(group.size(), !group.front()->activity->is_at_rest(), group.front()->doing() != Doing::unknown);
     });
     FlameBuilder flame;
     for (const Sightings& group : groups) {
@@ -57,7 +61,7 @@ class ThreadsPageBuilder {
         flame.add(group.front()->thread->stack(), static_cast<double>(group.size()));
     }
     page_.flame = std::move(flame).finish({"threads", "Stacks in the latest dump"}, facts_.activities());
-    page_.waits = wait_picture_of(snapshot_with_waits());
+    page_.waits = wait_picture_of(snapshot_with_waits(), facts_);
     return std::move(page_);
   }
 
@@ -117,7 +121,7 @@ class ThreadsPageBuilder {
 
   int activity_index(const Sighting& thread) {
     const std::string_view tone = tone_of(thread);
-    const std::pair activity(tone == "deadlocked" ? tone : describe(thread.doing()), tone);
+    const std::pair activity(tone == "deadlocked" ? tone : activity_text(thread), tone);
     auto found = std::ranges::find(page_.activities, activity);
     if (found == page_.activities.end()) found = page_.activities.insert(found, activity);
     return static_cast<int>(found - page_.activities.begin());
@@ -150,9 +154,14 @@ class ThreadsPageBuilder {
 
 }  // namespace
 
+std::string_view activity_text(const Sighting& thread) {
+  return awaits_carrier(thread) ? "waiting for a carrier" : describe(thread.doing());
+}
+
 std::string_view tone_of(const Sighting& thread) {
   const WaitGraph& waits = thread.snapshot->waits;
   if (waits.ends_in_cycle(thread) && &waits.root_of(thread) == &thread) return "deadlocked";
+  if (awaits_carrier(thread)) return "blocked";
   if (thread.activity->is_at_rest()) return "idle";
   if (thread.doing() == Doing::running) return "running";
   if (thread.activity->is_io()) return "io";

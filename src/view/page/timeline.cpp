@@ -2,6 +2,7 @@
 
 #include "analysis/go/os_threads.h"
 #include "analysis/jfr/recording_facts.h"
+#include "analysis/pinning.h"
 #include "view/page/page_clock.h"
 #include "view/page/page_parts.h"
 
@@ -201,6 +202,24 @@ class TimelineBuilder {
     return families;
   }
 
+  void add_virtual_threads(const Series& series, std::vector<TraceReducer>& traces) const {
+    TraceReducer all = line("virtual");
+    TraceReducer waiting = line("virtual, waiting for a carrier");
+    bool has_waiting = false;
+    for (const Snapshot& snapshot : series.snapshots) {
+      const auto x = series.is_primary ? clock_.of(snapshot)
+                     : snapshot.time   ? clock_.of_wall_time(snapshot.time->seconds)
+                                       : std::nullopt;
+      const Sightings threads = those(snapshot.threads, [](const Sighting& thread) { return thread.thread->is_virtual; });
+      const size_t unstarted = those(threads, awaits_carrier).size();
+      all.add(x, static_cast<double>(threads.size()));
+      waiting.add(x, static_cast<double>(unstarted));
+      has_waiting |= unstarted > 0;
+    }
+    traces.push_back(std::move(all));
+    if (has_waiting) traces.push_back(std::move(waiting));
+  }
+
   void add_threads() {
     std::vector traces{line("all"), line("all, as recorded")};
     for (const CountReading* reading : recording_.rows(&RecordingPart::thread_counts))
@@ -214,6 +233,7 @@ class TimelineBuilder {
         traces[index + 2].add(clock_.of(*snapshot), size != nullptr ? static_cast<double>(*size) : 0);
       }
     }
+    if (const Series* series = facts_.virtual_threads()) add_virtual_threads(*series, traces);
     add_lane("threads", facts_.process().runtime.is_go ? "Goroutines" : "Threads", Unit::count, traces);
   }
 

@@ -1,6 +1,8 @@
 #include <deque>
 
 #include "analysis/lock_queues.h"
+#include "analysis/pinning.h"
+#include "base/wording.h"
 #include "diagnosis/phrases.h"
 #include "view/page/page_parts.h"
 
@@ -20,6 +22,18 @@ class WaitPainter {
         unowned_.push_back(&thread);
       }
     }
+  }
+
+  // Virtual threads that cannot start wait for the carriers, and those for what is pinned to them.
+  void add_carriers(const CarrierLoad& load) {
+    const size_t carriers = picture_.nodes.size();
+    picture_.nodes.push_back({"carriers", "all in use", "blocked", load.carriers});
+    if (const auto waiting = add_node(those(load.snapshot->threads, awaits_carrier)))
+      picture_.edges.push_back({*waiting, carriers, "a carrier"});
+    constexpr size_t most_sites = 6;
+    const auto sites = group_by(load.pinned, [](const Sighting& thread) { return thread.activity; });
+    for (const Sightings& alike : std::span(sites).first(std::min(sites.size(), most_sites)))
+      picture_.edges.push_back({carriers, add_node(alike).value_or(carriers), "pinned by"});
   }
 
   WaitPicture paint() && {
@@ -52,11 +66,12 @@ class WaitPainter {
   std::optional<size_t> add_node(const Sightings& threads) {
     if (!has_room(1)) return std::nullopt;
     const Sighting& first = *threads.front();
-    std::string label = who(threads);
+    std::string label = threads.size() == 1 ? name_of(first) : name_pattern(threads);
     std::erase(label, '`');
+    if (label.empty() || label == "*") label = first.thread->is_virtual ? "virtual threads" : "threads";
     picture_.nodes.push_back(
         {label,
-         std::string(describe(first.doing())) + (first.site() != nullptr ? " in " + first.site()->short_text() : ""),
+         std::string(activity_text(first)) + (first.site() != nullptr ? " in " + code(first.site()->short_text()) : ""),
          tone_of(first), threads.size()});
     if (threads.size() == 1) {
       positions_[&first] = picture_.nodes.size() - 1;
@@ -105,6 +120,14 @@ class WaitPainter {
 
 }  // namespace
 
-WaitPicture wait_picture_of(const Snapshot& snapshot) { return WaitPainter(snapshot).paint(); }
+WaitPicture wait_picture_of(const Snapshot& snapshot, const Facts& facts) {
+  WaitPainter painter(snapshot);
+  if (const Series* series = facts.virtual_threads()) {
+    for (const CarrierLoad& load : carrier_loads_of(facts)) {
+      if (load.snapshot == &series->last() && load.is_full() && load.unstarted > 0) painter.add_carriers(load);
+    }
+  }
+  return std::move(painter).paint();
+}
 
 }  // namespace culprit

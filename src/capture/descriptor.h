@@ -1,0 +1,36 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace culprit {
+
+// Owns a file descriptor. A negative one stands for a failure, whose reason is still in `errno`.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
+
+  explicit operator bool() const { return number_ >= 0; }
+  [[nodiscard]] int get() const { return number_; }
+  [[nodiscard]] int release() { return std::exchange(number_, -1); }
+
+  // All that is left to read, up to `most` bytes. Nothing if a read fails.
+  [[nodiscard]] std::optional<std::string> read_all(size_t most = size_t{256} << 20U) const;
+
+ private:
+  int number_ = -1;
+};
+
+}  // namespace culprit

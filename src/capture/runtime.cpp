@@ -1,0 +1,29 @@
+#include "capture/runtime.h"
+
+#include "base/scan.h"
+#include "capture/elf_file.h"
+
+namespace culprit {
+
+RuntimeKind runtime_of(const Target& target) {
+  if (!target.open("maps")) target.fail_to("look at");
+  const std::vector<Mapping> mappings = target.mappings();
+  const auto has_loaded = [&](std::string_view library) {
+    return std::ranges::any_of(mappings, [&](const Mapping& mapping) {
+      return mapping.is_executable && after_last(mapping.path, '/').starts_with(library);
+    });
+  };
+  if (has_loaded("libj9vm")) return RuntimeKind::openj9;
+  if (has_loaded("libjvm.so")) return RuntimeKind::hotspot;
+  const ElfFile program(target.open("exe"));
+  return program.section(".go.buildinfo") || program.section(".note.go.buildid") ? RuntimeKind::go : RuntimeKind::other;
+}
+
+std::optional<Mapping> find_libjvm(const Target& target) {
+  for (Mapping& mapping : target.mappings()) {
+    if (mapping.offset == 0 && after_last(mapping.path, '/').starts_with("libjvm.so")) return std::move(mapping);
+  }
+  return std::nullopt;
+}
+
+}  // namespace culprit
