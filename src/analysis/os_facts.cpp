@@ -6,6 +6,9 @@ namespace culprit {
 namespace {
 
 std::optional<double> seconds_between(const OsSample& first, const OsSample& later) {
+  const auto then = std::ranges::find(first.gauges, GaugeKind::host_uptime_seconds, &Gauge::kind);
+  const auto now = std::ranges::find(later.gauges, GaugeKind::host_uptime_seconds, &Gauge::kind);
+  if (then != first.gauges.end() && now != later.gauges.end()) return now->value - then->value;
   if (!first.time_of_day_seconds || !later.time_of_day_seconds) return std::nullopt;
   const double seconds = *later.time_of_day_seconds - *first.time_of_day_seconds;
   const bool passes_midnight = seconds < -seconds_per_day / 2;

@@ -10,6 +10,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "base/cgroups.h"
 #include "base/failure.h"
 #include "base/scan.h"
 
@@ -28,20 +29,14 @@ std::optional<uint64_t> figure_in_file(const std::string& path, std::string_view
 // The least that any cgroup has left, from the process's own up to the top. Its page cache counts as free.
 uint64_t room_in_cgroups(const std::string& root) {
   uint64_t bytes = UINT64_MAX;
-  std::ifstream memberships(root + "/proc/self/cgroup");
-  // `0::/system.slice/app.service`, or in version 1 `4:memory:/docker/1f3a`.
-  for (std::string line; std::getline(memberships, line);) {
-    std::string_view group = after(line, ":");
-    const bool is_version_1 = take(group, "memory:");
-    if (!is_version_1 && !take(group, ":")) continue;
-    // A container may see its own cgroup at the top, and none of the folders on the way.
-    for (bool is_top = false; !is_top; group = group.substr(0, contains(group, "/") ? group.rfind('/') : 0)) {
-      const std::string stem = fmt::format("{}/sys/fs/cgroup{}{}/memory.", root, is_version_1 ? "/memory" : "", group);
-      const uint64_t limit = figure_in_file(stem + (is_version_1 ? "limit_in_bytes" : "max")).value_or(UINT64_MAX);
-      const uint64_t used = figure_in_file(stem + "stat", is_version_1 ? "total_rss " : "anon ").value_or(0);
-      bytes = std::min(bytes, limit - std::min(limit, used));
-      is_top = group.empty();
-    }
+  std::string memberships;
+  std::getline(std::ifstream(root + "/proc/self/cgroup"), memberships, '\0');
+  for (const std::string& folder : cgroup_folders(memberships, "memory")) {
+    const std::string stem = root + folder + "/memory.";
+    const auto old_limit = figure_in_file(stem + "limit_in_bytes");
+    const uint64_t limit = old_limit ? *old_limit : figure_in_file(stem + "max").value_or(UINT64_MAX);
+    const uint64_t used = figure_in_file(stem + "stat", old_limit ? "total_rss " : "anon ").value_or(0);
+    bytes = std::min(bytes, limit - std::min(limit, used));
   }
   return bytes;
 }

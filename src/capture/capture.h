@@ -14,9 +14,17 @@ namespace culprit {
 struct CaptureOptions {
   double seconds = 9;  // from the first sample to the last
   bool takes_heap = false;
+  bool takes_locks = false;  // the owners of `java.util.concurrent` locks, however large the heap
+  bool takes_recording = true;
   std::string pprof_url;
   // Is told the cost of what will pause the process, before it does.
   std::function<void(const std::string&)> announce = [](const std::string&) {};
+};
+
+// One step has given nothing, and the capture can go on. The message says why, and what to try.
+class StepError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 // One capture under way.
@@ -30,13 +38,15 @@ struct Capture {
   [[nodiscard]] double elapsed_seconds() const;
   // Throws CaptureError as soon as the process has ended or the capture is abandoned.
   void wait_until(double elapsed) const;
+  // Records in the bundle how the step went, and returns false after a StepError.
+  bool attempt(std::string name, const std::function<void()>& step) const;
 };
 
 // What was taken before a CaptureError stays in the bundle.
 void capture_process(Capture& capture);
 
-// Saves the threads, CPU times, limits and throttling of this moment, from /proc and the cgroup, into a folder of the
-// bundle such as `t1/`. Thread ids are those that the process knows.
-void sample_os(Capture& capture, const std::string& folder);
+// Saves the threads, CPU times, limits and throttling of this moment, from /proc and the cgroup, under names that
+// start with the prefix, such as `t1/`. Thread ids are those that the process knows.
+void sample_os(Capture& capture, const std::string& prefix);
 
 }  // namespace culprit

@@ -1,5 +1,7 @@
 #include "capture/descriptor.h"
 
+#include <fcntl.h>
+
 #include <array>
 #include <cerrno>
 
@@ -16,6 +18,10 @@ std::optional<std::string> Descriptor::read_all(size_t most) const {
     if (size > 0) text.append(block.data(), static_cast<size_t>(size));
   }
   return text;
+}
+
+std::string read_host_file(const std::string& path) {
+  return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)).read_all().value_or("");
 }
 
 }  // namespace culprit

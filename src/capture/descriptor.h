@@ -33,4 +33,7 @@ class Descriptor {
   int number_ = -1;
 };
 
+// A small file of our own view of the system; empty if it cannot be read.
+std::string read_host_file(const std::string& path);
+
 }  // namespace culprit

@@ -51,6 +51,20 @@ Target::Target(pid_t pid) : folder_(open_process_folder(pid)), pid_(pid) {
   group_ = effective_id(status_field(status, "Gid"));
 }
 
+double Target::start_time() const {
+  // Counted from the state, which follows the name in brackets.
+  constexpr size_t start_field = 19;
+  const std::string stat = read("stat").value_or("");
+  const auto fields = split_words(after_last(stat, ')'));
+  const double ticks = fields.size() > start_field ? leading_decimal(fields[start_field]).value_or(0) : 0;
+  const auto seconds_on = [](clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+  };
+  return seconds_on(CLOCK_REALTIME) - seconds_on(CLOCK_BOOTTIME) + ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
+}
+
 bool Target::is_alive() const {
   const std::string status = read("status").value_or("");
   const std::string_view state = status_field(status, "State");

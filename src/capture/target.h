@@ -33,6 +33,8 @@ class Target {
   [[nodiscard]] pid_t inner_pid() const { return inner_pid_; }
   [[nodiscard]] uid_t user() const { return user_; }
   [[nodiscard]] gid_t group() const { return group_; }
+  // Since 1970, to a few milliseconds.
+  [[nodiscard]] double start_time() const;
   // False for a zombie too.
   [[nodiscard]] bool is_alive() const;
 

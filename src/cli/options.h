@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "capture/capture.h"
 #include "render/render.h"
 #include "view/gc_tables.h"
 #include "view/heap_tables.h"
@@ -13,12 +14,15 @@
 
 namespace culprit {
 
-enum class Command : uint8_t { diagnose, threads, gc, heap, jfr, serve, explain };
+enum class Command : uint8_t { diagnose, threads, gc, heap, jfr, serve, capture, ps, explain };
 enum class ColorChoice : uint8_t { automatic, always, never };
 
 struct Options {
   Command command = Command::diagnose;
   std::vector<std::string> paths;
+  std::optional<pid_t> pid;
+  CaptureOptions capture;
+  std::string bundle_path;  // `-` for standard output
   std::string rule;
   OutputFormat format = OutputFormat::text;
   std::string output_path;  // empty for standard output

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "base/failure.h"
+#include "render/printable.h"
 
 namespace culprit {
 namespace {
@@ -41,6 +42,11 @@ void write_output(const std::string& path, std::string_view text) {
   const int error = errno;
   std::filesystem::remove(temporary, ignored);
   fail_to_write(path, error);
+}
+
+void tell(std::string_view message) {
+  // A progress line may stand there.
+  std::fputs(fmt::format("{}culprit: {}\n", isatty(STDERR_FILENO) != 0 ? "\r\x1b[K" : "", printable(message)).c_str(), stderr);
 }
 
 }  // namespace culprit

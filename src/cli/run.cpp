@@ -11,10 +11,11 @@
 #include "app/explain.h"
 #include "app/investigation.h"
 #include "base/failure.h"
+#include "cli/live_commands.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/progress_line.h"
-#include "render/printable.h"
+
 #include "serve/server.h"
 
 namespace culprit {
@@ -92,11 +93,12 @@ ExitStatus refuse(const Report& report) {
 }
 
 ExitStatus run_explorer(const Options& options) {
-  allow_many_open_files();
+  const auto live = options.pid ? capture_live(options) : nullptr;
+  if (live != nullptr && !live->failure.empty()) tell(live->failure);
   Progress progress;
   std::optional<ProgressLine> progress_line(std::in_place, progress, true);
   const ReadSettings settings = read_settings(options);
-  Exploration exploration(load_incident(options.paths, settings, progress), settings);
+  Exploration exploration(live != nullptr ? live->read(settings) : load_incident(options.paths, settings, progress), settings);
   progress_line.reset();
   if (!exploration.report().has_evidence()) return refuse(exploration.report());
   serve(exploration, options.port, [](const std::string& url) {
@@ -106,12 +108,12 @@ ExitStatus run_explorer(const Options& options) {
 }
 
 ExitStatus run_investigation(const Options& options) {
-  allow_many_open_files();
-  const bool is_typed_in = options.paths.front() == "-" && isatty(STDIN_FILENO) != 0;
+  const auto live = options.pid ? capture_live(options) : nullptr;
+  const bool is_typed_in = live == nullptr && options.paths.front() == "-" && isatty(STDIN_FILENO) != 0;
   Progress progress;
   std::optional<ProgressLine> progress_line(std::in_place, progress, !options.is_quiet && !is_typed_in);
   const ReadSettings settings = read_settings(options);
-  const Incident incident = load_incident(options.paths, settings, progress);
+  const Incident incident = live != nullptr ? live->read(settings) : load_incident(options.paths, settings, progress);
   if (!options.output_path.empty()) protect_inputs(options, incident);
   const Request request{options.jobs, details_for(options)};
   const Incident baseline = load_incident(options.baseline_paths, settings, progress);
@@ -121,6 +123,7 @@ ExitStatus run_investigation(const Options& options) {
   progress_line.reset();
   if (!report.has_evidence()) return refuse(report);
   write_output(options.output_path, render(report, render_options(options)));
+  if (live != nullptr && !live->failure.empty()) throw CaptureError(live->failure);
   return options.fail_on && report.reaches(*options.fail_on) ? ExitStatus::failed_on_finding : ExitStatus::analysed;
 }
 
@@ -134,15 +137,22 @@ ExitStatus run(std::vector<std::string> arguments) {
       write_output("", std::get<std::string>(parsed));
     } else if (options->command == Command::explain) {
       write_output("", options->rule.empty() ? list_rules() : explain_rule(options->rule));
+    } else if (options->command == Command::ps) {
+      return run_ps(*options, render_options(*options));
     } else {
+      allow_many_open_files();
+      if (options->command == Command::capture) return run_capture(*options);
       return options->command == Command::serve ? run_explorer(*options) : run_investigation(*options);
     }
     return ExitStatus::analysed;
   } catch (const UsageError& error) {
-    std::fputs(fmt::format("culprit: {}\n", printable(error.what())).c_str(), stderr);
+    tell(error.what());
     return ExitStatus::wrong_usage;
+  } catch (const CaptureError& error) {
+    tell(error.what());
+    return ExitStatus::capture_failed;
   } catch (const Shortage& shortage) {
-    std::fputs(fmt::format("culprit: the analysis {}\n", printable(shortage.what())).c_str(), stderr);
+    tell(fmt::format("the analysis {}", shortage.what()));
     return ExitStatus::no_evidence;
   } catch (const std::bad_alloc&) {
     std::fputs("culprit: out of memory; give it fewer files at a time\n", stderr);

@@ -8,6 +8,7 @@
 #include "formats/hprof/hprof.h"
 #include "formats/jfr/jfr.h"
 #include "formats/line_router.h"
+#include "formats/manifest/manifest.h"
 #include "formats/other_files.h"
 #include "formats/perf_data/perf_data.h"
 #include "formats/thread_json/thread_json.h"
@@ -55,6 +56,8 @@ void read_contents(Source& source, const ReadContext& context, const ReadSetting
     read_jfr(source, context, settings);
   } else if (is_pprof(head)) {
     read_pprof(source, context);
+  } else if (is_manifest(head)) {
+    read_manifest(source, context);
   } else if (const auto time = lone_timestamp(head)) {
     context.file.time = time;
     context.file.looks_like = "a time, and nothing that it could date";

@@ -32,6 +32,7 @@ struct FileEvidence {
   std::vector<Profile> profiles;
   std::vector<GoCrash> go_crashes;
   std::optional<Timestamp> time;  // of a file that holds nothing else, and dates those beside it
+  bool is_manifest = false;
   std::vector<Problem> problems;
   std::string looks_like;  // for a file that holds no evidence: `an empty file`
 

@@ -85,6 +85,10 @@ Json process_json(const ProcessReport& process) {
 
 }  // namespace
 
+std::string render_json_rows(const Table& table) {
+  return table_json(table)["rows"].dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+}
+
 std::string render_json(const Report& report) {
   Json json;
   json["schema_version"] = 1;

@@ -28,6 +28,10 @@ std::string render_junit(const Report& report, const RenderOptions& options);
 
 std::string render(const Report& report, const RenderOptions& options);
 
+// A table by itself, as text or as a JSON array of its rows.
+std::string render_table(const Table& table, const RenderOptions& options);
+std::string render_json_rows(const Table& table);
+
 // What each file looked like, for when none was evidence.
 std::string render_refusal(const Report& report);
 

@@ -185,6 +185,13 @@ std::string render_text(const Report& report, const RenderOptions& options) {
   return std::move(out).take();
 }
 
+std::string render_table(const Table& table, const RenderOptions& options) {
+  if (options.format == OutputFormat::json) return render_json_rows(table);
+  Terminal out(options.has_color, options.width);
+  write_table(table, {}, out);
+  return std::move(out).take();
+}
+
 std::string render_refusal(const Report& report) {
   Terminal out(false, SIZE_MAX);
   out.write("culprit: none of the input is evidence that can be read").end_line();

@@ -73,7 +73,7 @@ void write_table(const Table& table, const Report& report, Terminal& out) {
   if (table.layout == Layout::record) return write_record(table, out);
   if (table.layout == Layout::chart) return write_charts(table, out);
   const std::vector<LaidColumn> columns = lay_out(table, report);
-  out.write(table.title, Style::label).end_line();
+  if (!table.title.empty()) out.write(table.title, Style::label).end_line();
   write_row(columns, 0, Style::faint, out);
   for (size_t position = 0; position < table.rows.size(); ++position) {
     const auto* lines = std::get_if<std::vector<std::string>>(&table.rows[position].back());

@@ -6,18 +6,10 @@
 #include "base/secrets.h"
 #include "base/wording.h"
 #include "formats/jfr/strings.h"
+#include "formats/jfr/privacy.h"
 
 namespace culprit {
 namespace {
-
-// Environment variables, properties, command lines and options, and the messages and descriptions that quote data.
-// Agents name their fields as the JDK does, so this goes for any event.
-bool is_private_field(std::string_view event_name, std::string_view field) {
-  if (field == "value") return event_name != "ActiveSetting";
-  return is_one_of(field, {"jvmArguments", "jvmFlags", "javaArguments", "commandLine", "command", "options", "oldValue",
-                           "newValue", "message", "exceptionMessage", "errorMessage"}) ||
-         (field == "description" && event_name == "OldObjectSample");
-}
 
 // Types that are shown by their name, and not field by field.
 bool is_shown_whole(const JfrType& type) {

@@ -79,7 +79,7 @@ std::optional<double> JfrValue::seconds() const {
   return static_cast<double>(*count) * field_->seconds_per_unit;
 }
 
-std::string JfrValue::text(size_t most) const {
+JfrString JfrValue::string() const {
   // A constant can refer to itself.
   constexpr int most_steps = 4;
   JfrValue value = *this;
@@ -88,7 +88,7 @@ std::string JfrValue::text(size_t most) const {
     Cursor in(value.bytes_, ByteOrder::big);
     if (type.form == JfrForm::string) {
       const JfrString string = take_jfr_string(in);
-      if (string.form != JfrString::Form::constant) return string.decoded(most);
+      if (string.form != JfrString::Form::constant) return string;
       value.bytes_ = chunk_->constant(type, string.key);
     } else {
       value = type.fields.size() == 1 ? value.field_at(in, type.fields.front()) : JfrValue();

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "formats/jfr/chunk.h"
+#include "formats/jfr/strings.h"
 
 namespace culprit {
 
@@ -44,7 +45,8 @@ class JfrValue {
   // A span, or a time since 1970, by the field's unit. Nothing for the extremes that stand for `never` and `unknown`.
   [[nodiscard]] std::optional<double> seconds() const;
   // A string, or the one that is wrapped in a symbol or the like.
-  [[nodiscard]] std::string text(size_t most = 1000) const;
+  [[nodiscard]] JfrString string() const;
+  [[nodiscard]] std::string text(size_t most = 1000) const { return string().decoded(most); }
 
  private:
   [[nodiscard]] JfrValue field_at(Cursor in, const JfrField& field) const;

@@ -1,0 +1,75 @@
+#include "capture/jvm/flight.h"
+
+#include <fmt/core.h>
+
+#include "base/scan.h"
+#include "capture/headroom.h"
+#include "capture/jvm/perf_file.h"
+#include "formats/gc/gc_text.h"
+#include "formats/jfr/privacy.h"
+
+namespace culprit {
+namespace {
+
+constexpr std::pair<std::string_view, std::string_view> shipped_settings[] = {  // NOLINT(*-avoid-c-arrays)
+#include "flight_settings.inc"
+};
+
+// The capture takes its own dumps, and seconds are too few for old objects. Both would cost pauses.
+std::string short_flight_settings() {
+  std::string settings(shipped_settings[0].second);
+  for (const char* event : {"jdk.ThreadDump\"", "jdk.OldObjectSample\""})
+    settings.replace(settings.find("true", settings.find(event)), std::strlen("true"), "false");
+  return settings;
+}
+
+// The recorder loads some hundred classes, starts threads, and takes buffers on and off the heap.
+void check_room_to_record(const Target& target) {
+  const std::string bytes = read_perf_file(target).value_or("");
+  const PerfCounters counters(bytes);
+  constexpr double needed_bytes = 16 * mebibyte;
+  if (const auto most = counters.number("sun.gc.generation.1.maxCapacity")) {
+    const double free = *most - counters.number("sun.gc.generation.1.space.0.used").value_or(0);
+    if (free < needed_bytes + 0.02 * *most) throw StepError("its heap is nearly full, and recording needs some");
+  }
+  VmFlags flags;
+  read_flags(counters.text("java.rt.vmArgs"), flags);
+  if (flags.contains("MaxMetaspaceSize") && flags["MaxMetaspaceSize"] - counters.number("sun.gc.metaspace.capacity").value_or(0) < needed_bytes)
+    throw StepError("its metaspace is nearly full, and recording needs some");
+  if (spare_memory_bytes(target) < 6 * needed_bytes) throw StepError("its container is close to its memory limit, and recording needs some");
+  constexpr double needed_threads = 16;
+  if (spare_threads(target) < needed_threads) throw StepError("it is close to its limit of threads, and recording needs some");
+}
+
+}  // namespace
+
+Flight::Flight(const Target& target, double seconds, const Patience& patience) : target_(target) {
+  check_room_to_record(target);
+  constexpr double likely_bytes = 32 * mebibyte;
+  folder_.emplace(target, likely_bytes, [this] {
+    try {
+      constexpr double most_seconds = 5;
+      if (!is_stopped_) ask_jvm(target_, jcmd("JFR.stop name=" + name_), [](double waited) { return waited < most_seconds; });
+    } catch (const StepError&) {
+      // It has a duration for this case.
+    }
+  });
+  folder_->write("settings.jfc", short_flight_settings());
+  constexpr double grace_seconds = 20;
+  const std::string answer =
+      ask_jvm(target, jcmd(fmt::format("JFR.start name={} settings={} filename={} duration={:.0f}s maxsize=100M", name_,
+                                       folder_->path_of("settings.jfc"), folder_->path_of("flight.jfr"), seconds + grace_seconds)),
+              patience);
+  if (!contains(answer, "Started recording")) throw StepError("the JVM refused: " + first_words_of(answer));
+}
+
+std::shared_ptr<const RandomFile> Flight::land(const Patience& patience) {
+  // A request that is late is still carried out.
+  is_stopped_ = true;
+  const std::string answer = ask_jvm(target_, jcmd("JFR.stop name=" + name_), patience);
+  const auto file = folder_->take("flight.jfr");
+  if (file == nullptr || file->size() == 0) throw StepError("the JVM wrote none: " + first_words_of(answer));
+  return masked_recording(*file);
+}
+
+}  // namespace culprit

@@ -1,0 +1,95 @@
+#include "cli/live_commands.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "base/failure.h"
+#include "base/wording.h"
+#include "capture/bundle_archive.h"
+#include "cli/output.h"
+#include "cli/progress_line.h"
+
+namespace culprit {
+namespace {
+
+Progress capture_progress;  // NOLINT(*-avoid-non-const-global-variables): a signal handler can reach nothing else
+
+// The first signal asks the capture to end. A second one ends culprit.
+void handle_interruptions(void (*handler)(int)) {
+  struct sigaction action {};
+  action.sa_handler = handler;
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+// Before the process is disturbed.
+void check_destination(const std::string& path) {
+  if (path == "-") {
+    if (isatty(STDOUT_FILENO) != 0) throw UsageError("a bundle is binary; redirect it to a file, and use no `-t` with `kubectl exec` or `ssh`");
+    return;
+  }
+  std::error_code missing;
+  const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
+  if (std::filesystem::is_directory(path, missing)) throw UsageError(path + " is a folder; name a file, such as bundle.tar.gz");
+  if (access(std::filesystem::is_other(path, missing) ? path.c_str() : folder.c_str(), W_OK) != 0)
+    throw UsageError(fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
+}
+
+// What was captured is not given up because one disk is full.
+void save_somewhere(const LiveEvidence& live, const std::string& path) {
+  try {
+    save_bundle(live.bundle, live.name, path == "-" ? "" : path);
+  } catch (const CaptureError& error) {
+    std::error_code missing;
+    const std::string spare = std::filesystem::temp_directory_path(missing) / (live.name + ".tar.gz");
+    try {
+      save_bundle(live.bundle, live.name, spare);
+    } catch (const CaptureError&) {
+      throw CaptureError(fmt::format("{}; free some space, or stream the bundle elsewhere with `-o -`", error.what()));
+    }
+    throw CaptureError(fmt::format("{}; the bundle is in {} instead", error.what(), spare));
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<LiveEvidence> capture_live(const Options& options) {
+  const bool is_saved = options.command == Command::capture || !options.bundle_path.empty();
+  if (is_saved) check_destination(options.bundle_path.empty() ? "bundle" : options.bundle_path);
+  CaptureOptions capturing = options.capture;
+  capturing.announce = tell;
+  handle_interruptions([](int) { capture_progress.is_abandoned = true; });
+  std::unique_ptr<LiveEvidence> live;
+  {
+    const ProgressLine progress_line(capture_progress, !options.is_quiet);
+    live = std::make_unique<LiveEvidence>(options.pid.value(), capturing, capture_progress);
+  }
+  handle_interruptions(SIG_DFL);
+  const std::string path = options.bundle_path.empty() ? live->name + ".tar.gz" : options.bundle_path;
+  if (is_saved) save_somewhere(*live, path);
+  if (is_saved && path != "-" && !options.is_quiet) tell(fmt::format("saved {} in {}", counted(live->bundle.members().size(), "file"), path));
+  return live;
+}
+
+ExitStatus run_capture(const Options& options) {
+  const auto live = capture_live(options);
+  if (!live->failure.empty()) throw CaptureError(live->failure);
+  for (const Bundle::Step& step : live->bundle.steps()) {
+    if (!step.failure.empty()) tell(fmt::format("no {}: {}", step.name, step.failure));
+  }
+  return ExitStatus::analysed;
+}
+
+ExitStatus run_ps(const Options& options, const RenderOptions& rendering) {
+  Table table = table_of_processes();
+  const size_t hidden = std::exchange(table.omitted_rows, 0);
+  write_output("", render_table(table, rendering));
+  if (table.rows.empty() && options.format == OutputFormat::text) tell("there is no JVM or Go process to be seen");
+  if (hidden > 0) tell(fmt::format("{} of other users may not be looked at; root sees all", hidden == 1 ? "1 process" : format_count(hidden) + " processes"));
+  return ExitStatus::analysed;
+}
+
+}  // namespace culprit
