@@ -65,3 +65,8 @@ export function shortName(name: string): string {
     .replace(/^(?:[\w.-]+\/)+/, "")
     .replace(/\b(?:[a-z_]\w*\.){2,}(?=[A-Z])/g, "");
 }
+
+/** A sentence for where there can be no `code`, such as a tooltip. */
+export function plain(sentence: string): string {
+  return sentence.replaceAll("`", "");
+}

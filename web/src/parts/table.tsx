@@ -9,6 +9,7 @@ import { Card } from "./card";
 import { Meter } from "./meter";
 import { Name } from "./name";
 import { ObjectLink } from "./object_link";
+import { Sentence } from "./sentence";
 import { useLimit } from "./use_limit";
 
 type Column = Table["columns"][number] & { index: number };
@@ -62,7 +63,7 @@ function Value({
   if (!cell) return <span class="faint">–</span>;
   if (column.key === "address" && cell[0].startsWith("0x")) return <ObjectLink address={cell[0]} />;
   const href = linkOf?.(column.key, cell[0]);
-  const text = column.unit === "name" ? <Name text={cell[0]} /> : <>{cell[0]}</>;
+  const text = column.unit === "name" ? <Name text={cell[0]} /> : <Sentence text={cell[0]} />;
   return href ? <a href={href}>{text}</a> : text;
 }
 

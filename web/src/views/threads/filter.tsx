@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { counted, formatCount } from "../../format";
+import { counted, formatCount, plain } from "../../format";
 import type { ThreadGroup, Threads } from "../../page";
 import { SearchBox, useSearch } from "../../parts/search_box";
 import { useScope } from "../../scope";
@@ -29,12 +29,22 @@ function search(threads: Threads, text: string): ThreadGroup[] {
   return threads.groups.flatMap((group) => {
     const matches_whole =
       matches(group.pattern) ||
-      matches(lastActivity(threads, group)?.text ?? "") ||
+      matches(plain(lastActivity(threads, group)?.text ?? "")) ||
       threads.stacks[group.stack]?.some((frame) => frames[frame]);
     if (matches_whole) return [group];
     const names = group.names.filter(matches);
     return names.length > 0 ? [{ ...group, names, count: names.length }] : [];
   });
+}
+
+/** The URL of the stacks that a search for the text finds, if it finds any. */
+export function useStacksLink(process: number): (text: string) => string | undefined {
+  const { page, href } = useScope();
+  const threads = page.processes[process]?.threads;
+  return (text) =>
+    threads && search(threads, text.toLowerCase()).length > 0
+      ? href("threads/stacks", { process: page.processes.length > 1 ? process : null, q: text })
+      : undefined;
 }
 
 /** The groups that match, cut down to the matching threads where only names do. */
@@ -64,7 +74,7 @@ export function FilterBar({ threads, groups }: { threads: Threads; groups: Threa
       >
         <option value="">Any activity</option>
         {activities.map((text) => (
-          <option value={text}>{text}</option>
+          <option value={text}>{plain(text)}</option>
         ))}
       </select>
       <span role="status">

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { formatCount } from "../../format";
+import { formatCount, plain } from "../../format";
 import type { ThreadGroup, Threads } from "../../page";
 import { CopyButton } from "../../parts/copy_button";
 import { useLimit } from "../../parts/use_limit";
@@ -26,7 +26,7 @@ export function GroupCard({
       <header>
         <b class="count">{formatCount(group.count)}</b>
         <h2 class="name">{title}</h2>
-        {activity && <span class={`key ${activity.tone}`}>{activity.text}</span>}
+        {activity && <span class={`key ${activity.tone}`}>{plain(activity.text)}</span>}
         <div class="aside">
           {group.history[latestDump(threads)] === -1 && <span>not in the last dump</span>}
           {threads.dumps.length > 1 && <Strip threads={threads} group={group} />}

@@ -1,7 +1,7 @@
 // The activities of the threads in one dump, as a bar and as its legend.
 
 import type { JSX } from "preact";
-import { formatCount } from "../../format";
+import { formatCount, plain } from "../../format";
 import type { ThreadGroup, Threads, Tone } from "../../page";
 
 export interface StateCount {
@@ -35,7 +35,7 @@ export function StateBar({ states }: { states: StateCount[] }): JSX.Element {
   return (
     <div class="state-bar">
       {ordered.map(({ text, tone, count }) => (
-        <span class={tone} style={{ flexGrow: count }} title={`${formatCount(count)} ${text}`} />
+        <span class={tone} style={{ flexGrow: count }} title={`${formatCount(count)} ${plain(text)}`} />
       ))}
     </div>
   );
@@ -46,7 +46,7 @@ export function StateLegend({ states }: { states: StateCount[] }): JSX.Element {
     <ul class="legend">
       {states.map(({ text, tone, count }) => (
         <li class={`key ${tone}`}>
-          {text} <b>{formatCount(count)}</b>
+          {plain(text)} <b>{formatCount(count)}</b>
         </li>
       ))}
     </ul>

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { plain } from "../../format";
 import type { ThreadGroup, Threads } from "../../page";
 
 /** One cell for each dump, coloured by what the group was doing. */
@@ -15,10 +16,11 @@ export function Strip({
     <span class={`strip ${has_words ? "wide" : ""}`}>
       {group.history.map((index, dump) => {
         const activity = threads.activities[index];
-        const title = `${threads.dumps[dump]?.label}: ${activity?.text ?? "not there"}`;
+        const text = plain(activity?.text ?? "not there");
+        const title = `${threads.dumps[dump]?.label}: ${text}`;
         return (
           <span class={activity?.tone ?? "absent"} role="img" aria-label={title} title={title}>
-            {has_words && activity?.text}
+            {has_words && activity && text}
           </span>
         );
       })}

@@ -12,14 +12,17 @@ export interface WaitLayout {
   edges: { path: string; label: Point; label_width: number }[];
 }
 
-/** A curve through the ends that is pulled towards the points between. */
+/** A line through the points, with rounded corners. One of the points is the centre of the label. */
 function curveOf(points: Point[]): string {
-  const bends = points.slice(1, -1).map((point, index, inner) => {
-    const next = inner[index + 1];
-    const end = next ? { x: (point.x + next.x) / 2, y: (point.y + next.y) / 2 } : points.at(-1)!;
-    return `Q${point.x} ${point.y} ${end.x} ${end.y}`;
+  const near = (corner: Point, other: Point): string =>
+    `${corner.x + (other.x - corner.x) / 5} ${corner.y + (other.y - corner.y) / 5}`;
+  const steps = points.map((point, index) => {
+    const [before, after] = [points[index - 1], points[index + 1]];
+    return before && after
+      ? `${near(point, before)}Q${point.x} ${point.y} ${near(point, after)}`
+      : `${point.x} ${point.y}`;
   });
-  return `M${points[0]!.x} ${points[0]!.y}${bends.join("")}`;
+  return `M${steps.join("L")}`;
 }
 
 /** Waiters stand to the left of those that they wait for, or above them. */

@@ -1,13 +1,14 @@
 import type { Point } from "@dagrejs/dagre";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { formatCount } from "../../format";
+import { formatCount, plain } from "../../format";
 import type { Threads } from "../../page";
 import { Card } from "../../parts/card";
 import { Sentence } from "../../parts/sentence";
 import { only, TableCards } from "../../parts/table";
 import { useWidth } from "../../parts/use_width";
 import { useScope } from "../../scope";
+import { useStacksLink } from "./filter";
 import { label_height, layOutWaits, node_size } from "./wait_layout";
 
 const least_zoom = 0.75;
@@ -17,7 +18,8 @@ function centredAt({ x, y }: Point, width: number, height: number): JSX.CSSPrope
 }
 
 export function WaitsView({ threads }: { threads: Threads }): JSX.Element {
-  const { href, is_printing } = useScope();
+  const { process, is_printing } = useScope();
+  const linkOf = useStacksLink(process);
   const { nodes, edges, omitted_nodes } = threads.waits;
   const [ref, width] = useWidth();
   const across = useMemo(() => layOutWaits(threads.waits, "LR"), [threads]);
@@ -88,8 +90,8 @@ export function WaitsView({ threads }: { threads: Threads }): JSX.Element {
             {nodes.map(({ label, detail, tone, count }, index) => (
               <a
                 class={`node ${tone} ${on_cycle.has(index) ? "cycle" : ""}`}
-                href={href("threads/stacks", { q: label })}
-                title={`${label}\n${detail}`}
+                href={linkOf(label)}
+                title={`${label}\n${plain(detail)}`}
                 style={centredAt(placed.nodes[index]!, node_size.width, node_size.height)}
               >
                 <b class="name">

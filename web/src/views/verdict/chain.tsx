@@ -7,6 +7,7 @@ import { Icon } from "../../parts/icon";
 import { Name } from "../../parts/name";
 import { Sentence } from "../../parts/sentence";
 import { useScope } from "../../scope";
+import { useStacksLink } from "../threads/filter";
 import { Citations } from "./citations";
 
 export function isAlarm(chain: Finding[]): boolean {
@@ -86,21 +87,15 @@ function Support({ finding }: { finding: Finding }): JSX.Element {
 }
 
 function Culprits({ finding }: { finding: Finding }): JSX.Element | null {
-  const { page, href } = useScope();
+  const linkOf = useStacksLink(finding.process);
   if (finding.culprits.length === 0) return null;
-  const threads = page.processes[finding.process]?.threads;
-  const isInStacks = (kind: string, name: string): boolean =>
-    kind === "frame"
-      ? !!threads?.frames.texts.some((text) => text.includes(name))
-      : kind === "thread" && !!threads?.groups.some(({ pattern, names }) => pattern === name || names.includes(name));
-  const process = page.processes.length > 1 ? finding.process : null;
   return (
     <dl class="culprits" aria-label="Culprits">
       {finding.culprits.map(({ kind, name }) => (
         <div>
           <dt>{kind}</dt>
           <dd>
-            <a href={isInStacks(kind, name) ? href("threads/stacks", { process, q: name }) : undefined}>
+            <a href={kind === "frame" || kind === "thread" ? linkOf(name) : undefined}>
               <Name text={name} />
             </a>
           </dd>

@@ -43,7 +43,9 @@ function Quote({ citation }: { citation: Citation }): JSX.Element {
         <span class="quote">
           <Name text={citation.text.trim()} />
         </span>
-        <span class="location">{citation.location}</span>
+        <span class="location">
+          <bdi>{citation.location}</bdi>
+        </span>
       </button>
       {is_open && <Excerpt citation={citation} />}
     </li>
