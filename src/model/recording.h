@@ -71,6 +71,7 @@ struct ThreadEvent {
   double time = 0;
   RecordedThread thread;
   const Stack* stack = nullptr;
+  uint32_t inlined_frames = 0;  // of a sample: those on top that were compiled into the one below
 };
 
 // Something that a thread waited for. It is recorded when it ends, so a wait that never ends leaves no trace.
@@ -138,13 +139,13 @@ struct OldObject {
   double allocated = 0;
   Symbol class_name;
   const Stack* stack = nullptr;
+  uint32_t elements = 0;        // of an array
   std::vector<Symbol> holders;  // `com.example.Cache.entries`, from the object towards a root, if paths were asked for
 };
 
 struct EventSetting {
   bool is_on = false;
   bool has_stacks = false;
-  std::optional<double> period_seconds;
 };
 
 // One event with all its fields. Those of a nested value are named `outer.inner`.
@@ -173,7 +174,7 @@ struct RecordingPart {
   double to = 0;
   uint64_t lost_bytes = 0;  // of events that the recorder dropped
   std::vector<EventTypeCount> types;
-  std::map<EventKind, EventSetting> settings;  // empty if the recording does not state them
+  std::map<EventKind, EventSetting> settings;  // as far as the recording states or shows them
 
   std::vector<ThreadEvent> samples;
   std::vector<ThreadEvent> thread_starts;
@@ -215,6 +216,7 @@ struct Recording {
   std::optional<uint32_t> processors;           // that the JVM may use
   std::optional<uint32_t> carrier_parallelism;  // if it was set
   std::vector<RecordingPart> parts;
+  std::optional<size_t> gc_log;  // the position of its collections among the GC logs of its file
   // Goes through the file once more. Events by the million are only added up when someone asks.
   std::function<std::vector<RecordingPart>(const EventFilter&)> read_again;
 };

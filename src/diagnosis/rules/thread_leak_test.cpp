@@ -29,7 +29,7 @@ TEST(ThreadLeak, OneDumpGivesTheStartTheRateAndTheTimeToTheLimit) {
   EXPECT_EQ(examined.first().title, "500 `pool-*-thread-1` threads with nothing to do are leaking, at 50 a day");
   EXPECT_THAT(examined.first().explanation, HasSubstr("since 2030-01-01 00:01:00"));
   EXPECT_THAT(examined.first().effects, ElementsAre("the limit of 1,002 threads will be reached in about 10 days"));
-  EXPECT_THAT(examined.report.gaps.at(0).gap.command, HasSubstr("jdk.ThreadStart"));
+  EXPECT_THAT(examined.report.gaps.at(0).gap.command, HasSubstr("JFR.start"));
 }
 
 TEST(ThreadLeak, FindsAYoungSlowLeakBesideLargerLegitimatePools) {
@@ -140,15 +140,29 @@ TEST(ThreadLeak, StaysQuietForRecordedThreadsThatEndOrFillAPool) {
     EXPECT_THAT(examine_recording(*chunk).report.chains, IsEmpty());
 }
 
+TEST(ThreadLeak, AsksForStartsWhenARecordingShowsOnlyThatThreadsKeepGrowing) {
+  const auto examine = [](int most_threads) {
+    FakeChunk chunk;
+    chunk.add_setting("jdk.ThreadStart", "enabled", "false");
+    for (int second = 0; second < 60; ++second)
+      chunk.add("jdk.JavaThreadStatistics", 600 + second,
+                {{"activeCount", jfr_long(std::min(30 + 5 * second, most_threads))}});
+    return examine_recording(chunk);
+  };
+  EXPECT_THAT(examine(1000).remarks(), ElementsAre("thread-leak"));
+  EXPECT_THAT(examine(1000).report.gaps.at(0).gap.question, HasSubstr("thread start events switched off"));
+  EXPECT_THAT(examine(200).remarks(), IsEmpty());
+}
+
 TEST(ThreadLeak, TracesTheLeakInDumpsToTheSiteInALaterRecording) {
   std::vector<FakeThread> threads;
   for (int number = 1; number <= 50; ++number)
-    threads.push_back({fmt::format("pool-{}-thread-1", number), idle_worker(number), 10.0 * number});
-  const std::vector<NamedText> dumps{{"threads.txt", unchanging(threads).dumps({480, 490, 500})}};
+    threads.push_back({fmt::format("pool-{}-thread-1", number), idle_worker(number), 0.25 * number});
+  const std::vector<NamedText> dumps{{"threads.txt", unchanging(threads).dumps({4, 8, 12})}};
   EXPECT_THAT(Examined(dumps).first().gaps.at(0).command, HasSubstr("JFR.start"));
 
   FakeChunk chunk;
-  add_starts(chunk, "pool-{}-thread-1", 1'000'000'000, starting_worker({"com.shop.Mailer.send:11"}));
+  add_starts(chunk, "pool-{}-thread-1", 1'500'000'000, starting_worker({"com.shop.Mailer.send:11"}));
   add_starts(chunk, "pool-{}-thread-1", 2'000'000'000, starting_worker({"com.shop.Export.run:7"}), 0.5);
   const Examined examined = examine_recording(chunk, dumps);
   EXPECT_THAT(examined.alarms(), ElementsAre("thread-leak"));

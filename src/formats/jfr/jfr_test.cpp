@@ -89,9 +89,12 @@ TEST(Jfr, DecodesEveryFormOfString) {
       "com.shop.Order", 601,
       {{"latin", encoded("\5\3\xE9t\xE9")},
        {"wide", encoded("\4\4" + jfr_varint(0x20AC) + jfr_varint(0xD83D) + jfr_varint(0xDE00) + jfr_varint(0xD800))},
+       {"own", jfr_text("\xED\xA0\xBD\xED\xB8\x80")},
+       {"letter", {"char", "X"}},
        {"missing", encoded("\2\7")},
        {"last", jfr_long(-5)}});
-  EXPECT_THAT(jfr_view({{"app.jfr", chunk.bytes()}}, {.event_pattern = "Order"}), HasSubstr("été    €😀\uFFFD    -5"));
+  EXPECT_THAT(jfr_view({{"app.jfr", chunk.bytes()}}, {.event_pattern = "Order"}),
+              HasSubstr("été    €😀\uFFFD  😀   X         -5"));
 }
 
 TEST(Jfr, SkipsADamagedChunkAndReadsTheOthers) {
@@ -168,6 +171,19 @@ TEST(Jfr, JoinsTheFilesOfARepositoryAndCountsARepeatedChunkOnce) {
                                      {"dump.jfr", varied_chunk(600).bytes() + varied_chunk(660).bytes()}};
   EXPECT_THAT(pause_times(Examined(files)), ElementsAre(605, 665));
   EXPECT_THAT(jfr_view(files, {.choice = {{"methods"}}}), HasSubstr("10   100%  com.shop.Cart.total"));
+}
+
+TEST(Jfr, KeepsTheCollectionsOfTwoJvmsInOneFileApart) {
+  // Neither says which JVM it is from, and their clocks began a day apart.
+  const auto nameless = [](const FakeChunk& chunk) {
+    std::string bytes = chunk.bytes();
+    return bytes.replace(bytes.find("JVMInformation"), 3, "Jvm");
+  };
+  std::string later = nameless(FakeChunk(86'400));
+  later.replace(48, 8, 8, '\0');
+  const Examined examined({{"app.jfr", nameless(varied_chunk()) + later}});
+  ASSERT_THAT(examined.report.processes, SizeIs(2));
+  EXPECT_NE(examined.report.processes[0].has_gc_log, examined.report.processes[1].has_gc_log);
 }
 
 TEST(Jfr, RulesWorkOnItsThreadDumpsAndCiteTheirTime) {
