@@ -1,7 +1,5 @@
 import type { JSX } from "preact";
-import { Name } from "./name";
-
-const longest_unbroken = 28;
+import { longest_unbroken, Name } from "./name";
 
 /** Names stand between backticks. */
 export function Sentence({ text }: { text: string }): JSX.Element {

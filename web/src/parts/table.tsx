@@ -168,15 +168,11 @@ export function TableCard(props: Props): JSX.Element {
   const count = table.rows.length;
   const extent =
     table.omitted_rows > 0 ? `${counted(count, "row")}, and ${formatCount(table.omitted_rows)} not listed` : null;
+  // Not drawn again while the next answer of the server is on its way.
+  const content = useMemo(() => (table.layout === "record" ? <Figures {...props} /> : <Rows {...props} />), [table]);
   return (
     <Card title={table.title} aside={(extent || aside) && [extent, aside]}>
-      {count === 0 ? (
-        <p class="empty">None.</p>
-      ) : table.layout === "record" ? (
-        <Figures {...props} />
-      ) : (
-        <Rows {...props} />
-      )}
+      {count === 0 ? <p class="empty">None.</p> : content}
     </Card>
   );
 }

@@ -1,7 +1,7 @@
 // The dominator tree, fetched a page of children at a time. The URL lists the objects that are open.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { useAnswer } from "../../api";
 import { formatCount, formatValue } from "../../format";
 import type { Children } from "../../page";
@@ -10,8 +10,12 @@ import { Icon } from "../../parts/icon";
 import { handleKey } from "../../parts/keys";
 import { Meter } from "../../parts/meter";
 import { Status } from "../../parts/status";
-import { navigate } from "../../route";
+import { currentRoute, navigate, type Route } from "../../route";
 import { useScope } from "../../scope";
+
+function openAddresses(parameters: Route["parameters"]): string[] {
+  return parameters.open?.split(" ") ?? [];
+}
 
 function focusNeighbour(row: HTMLElement, step: number): void {
   const rows = [...row.closest(".tree")!.querySelectorAll<HTMLElement>(".tree-row")];
@@ -28,9 +32,9 @@ function Branch({
   is_first: boolean;
 }): JSX.Element {
   const { parameters, adjust, href } = useScope();
-  const open = parameters.open?.split(" ") ?? [];
-  const is_open = node.has_children && open.includes(node.address);
+  const is_open = node.has_children && openAddresses(parameters).includes(node.address);
   const toggle = (): void => {
+    const open = openAddresses(currentRoute().parameters);
     if (node.has_children)
       adjust({ open: (is_open ? open.filter((each) => each !== node.address) : [...open, node.address]).join(" ") });
   };
@@ -47,35 +51,39 @@ function Branch({
       Enter: () => navigate(object_href),
     });
   };
-  return (
-    <>
-      <div
-        class="tree-row"
-        role="treeitem"
-        aria-level={depth + 1}
-        aria-expanded={node.has_children ? is_open : undefined}
-        tabIndex={is_first ? 0 : -1}
-        style={{ "--depth": depth }}
-        onClick={(event) => event.target instanceof HTMLAnchorElement || toggle()}
-        onKeyDown={onKeyDown}
-      >
-        <Icon name="chevron" />
-        <span class="name">
-          {node.name} <span class="faint">{node.detail}</span>
-        </span>
-        <a class="address" href={object_href} tabIndex={-1}>
-          {node.address}
-        </a>
-        <b>{node.size}</b>
-        <Meter share={node.share} />
-        <span class="share">{formatValue(node.share, "share")}</span>
-      </div>
-      {is_open && (
-        <div role="group">
-          <Branches object={node.address} offset={0} depth={depth + 1} />
+  // Opening one row changes the URL, which must not draw all the others again.
+  return useMemo(
+    () => (
+      <>
+        <div
+          class="tree-row"
+          role="treeitem"
+          aria-level={depth + 1}
+          aria-expanded={node.has_children ? is_open : undefined}
+          tabIndex={is_first ? 0 : -1}
+          style={{ "--depth": depth }}
+          onClick={(event) => event.target instanceof HTMLAnchorElement || toggle()}
+          onKeyDown={onKeyDown}
+        >
+          <Icon name="chevron" />
+          <span class="name">
+            {node.name} <span class="faint">{node.detail}</span>
+          </span>
+          <a class="address" href={object_href} tabIndex={-1}>
+            {node.address}
+          </a>
+          <b>{node.size}</b>
+          <Meter share={node.share} />
+          <span class="share">{formatValue(node.share, "share")}</span>
         </div>
-      )}
-    </>
+        {is_open && (
+          <div role="group">
+            <Branches object={node.address} offset={0} depth={depth + 1} />
+          </div>
+        )}
+      </>
+    ),
+    [node, is_open],
   );
 }
 

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { capitalised, formatCount } from "../../format";
+import { capitalised, formatCount, plain } from "../../format";
 import type { ThreadGroup, Threads } from "../../page";
 import { useLimit } from "../../parts/use_limit";
 import { VirtualList } from "../../parts/virtual_list";
@@ -47,7 +47,7 @@ export function ThreadHistory({ threads }: { threads: Threads }): JSX.Element {
         aria-current={rows[index] === chosen}
       >
         <span class="name">{name}</span>
-        <Strip threads={threads} group={group} has_words />
+        <Strip threads={threads} group={group} is_wide has_words={has_words} />
       </a>
     );
   };
@@ -57,9 +57,9 @@ export function ThreadHistory({ threads }: { threads: Threads }): JSX.Element {
       <section class={`card history ${has_words ? "" : "wordless"} ${chosen ? "short" : ""}`}>
         <div class="history-row head">
           <span>{capitalised(threads.noun)}</span>
-          <span class="strip wide">
-            {threads.dumps.map(({ label, path }, index) => (
-              <span title={`${label}, ${path}`}>{has_words ? label : index + 1}</span>
+          <span class={has_words ? "strip wide" : "ends"}>
+            {(has_words ? threads.dumps : [threads.dumps[0]!, threads.dumps.at(-1)!]).map(({ label, path }) => (
+              <span title={path}>{label}</span>
             ))}
           </span>
         </div>
@@ -69,6 +69,13 @@ export function ThreadHistory({ threads }: { threads: Threads }): JSX.Element {
           <VirtualList label={`Each ${threads.noun}`} count={rows.length} row_height={28} row={row} />
         )}
         {rows.length === 0 && <p class="empty">No {threads.noun} matches.</p>}
+        {!has_words && (
+          <ul class="legend">
+            {threads.activities.map(({ text, tone }) => (
+              <li class={`key ${tone}`}>{plain(text)}</li>
+            ))}
+          </ul>
+        )}
       </section>
       {more}
       {chosen && <GroupCard threads={threads} group={chosen.group} title={chosen.name} />}

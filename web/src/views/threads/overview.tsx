@@ -18,13 +18,13 @@ function Activity({ threads }: { threads: Threads }): JSX.Element | null {
       }),
     [threads],
   );
-  const [shown, more] = useLimit(dumps, 12);
+  const [latest, more] = useLimit([...dumps].reverse(), 12);
   const most = Math.max(0, ...dumps.map(({ total }) => total));
   if (most === 0) return null;
   return (
     <Card title="Activity in each dump" aside={dumps.length > 1 && "The legend counts the last"}>
       <div class="dump-bars">
-        {shown.map(({ label, path, states, total }) => (
+        {[...latest].reverse().map(({ label, path, states, total }) => (
           <>
             <span title={path}>{label}</span>
             <div style={{ width: percent(total / most) }}>

@@ -2,18 +2,17 @@ import type { JSX } from "preact";
 import { plain } from "../../format";
 import type { ThreadGroup, Threads } from "../../page";
 
-/** One cell for each dump, coloured by what the group was doing. */
-export function Strip({
-  threads,
-  group,
-  has_words,
-}: {
+interface Props {
   threads: Threads;
   group: ThreadGroup;
+  is_wide?: boolean;
   has_words?: boolean;
-}): JSX.Element {
+}
+
+/** One cell for each dump, coloured by what the group was doing. */
+export function Strip({ threads, group, is_wide, has_words }: Props): JSX.Element {
   return (
-    <span class={`strip ${has_words ? "wide" : ""}`}>
+    <span class={`strip ${is_wide ? "wide" : ""}`}>
       {group.history.map((index, dump) => {
         const activity = threads.activities[index];
         const text = plain(activity?.text ?? "not there");

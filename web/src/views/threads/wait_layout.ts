@@ -31,7 +31,7 @@ export function layOutWaits({ nodes, edges }: WaitGraph, rankdir: "LR" | "TB"): 
   graph.setGraph({ rankdir, nodesep: 18, edgesep: 26, ranksep: 48, marginx: 8, marginy: 8 });
   nodes.forEach((_, index) => graph.setNode(String(index), { ...node_size }));
   edges.forEach(({ from, to, label }, index) => {
-    const width = Math.min(240, label.length * 6.8 + 14);
+    const width = Math.min(240, label.length * 6.8 + 24);
     graph.setEdge(String(from), String(to), { width, height: label_height, labelpos: "c" }, String(index));
   });
   layout(graph);

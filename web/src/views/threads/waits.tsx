@@ -37,7 +37,7 @@ export function WaitsView({ threads }: { threads: Threads }): JSX.Element {
           <>
             {on_cycle.size > 0 && <span class="key deadlocked">on a cycle</span>}
             {edges.some((edge) => edge.is_inferred) && <span>dashed: inferred</span>}
-            {omitted_nodes > 0 && <span>{formatCount(omitted_nodes)} more are not drawn</span>}
+            {omitted_nodes > 0 && <span>and {formatCount(omitted_nodes)} more, not drawn</span>}
           </>
         }
       >

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { Timeline } from "../../page";
 import { Sentence } from "../../parts/sentence";
 import { useScope } from "../../scope";
-import { margins } from "./plot";
+import { margins, most_markers } from "./plot";
 import type { Range } from "./series";
 
 type Markers = Timeline["markers"];
@@ -28,10 +28,12 @@ function placeFlags(markers: Markers, range: Range, width: number): Flag[] {
     .flatMap((marker) => {
       const x =
         margins.left + ((marker.x - range.from) / (range.to - range.from)) * (width - margins.left - margins.right);
-      const wanted = Math.min(widest_flag, marker.label.length * 6.6 + 16);
+      const wanted = Math.min(widest_flag, marker.label.length * 7 + 20);
       const is_flipped = x + wanted > width && x > width / 2;
       const span = is_flipped ? { from: Math.max(0, x - wanted), to: x } : { from: x, to: Math.min(width, x + wanted) };
-      const row = taken.findIndex((spans) => spans.every(({ from, to }) => span.to + 4 < from || to + 4 < span.from));
+      const row = taken
+        .slice(0, marker.finding || markers.length <= most_markers ? most_rows : 1)
+        .findIndex((spans) => spans.every(({ from, to }) => span.to + 4 < from || to + 4 < span.from));
       taken[row]?.push(span);
       return row < 0 ? [] : [{ marker, x, row, is_flipped, room: span.to - span.from }];
     });

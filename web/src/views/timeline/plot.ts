@@ -10,6 +10,9 @@ import { highestValue, seriesColour, seriesPath, type Range } from "./series";
 /** The room to the left and the right of the plotted area. */
 export const margins = { left: 68, right: 24 };
 
+/** With more in sight, those of dumps give way to those of findings. */
+export const most_markers = 16;
+
 export interface PlotOptions {
   lane: Lane;
   range: Range;
@@ -36,6 +39,7 @@ function drawLane(chart: uPlot, { lane, range, markers }: PlotOptions, colourOf:
   ctx.clip();
   ctx.setLineDash([3 * uPlot.pxRatio, 3 * uPlot.pxRatio]);
   for (const { x, finding } of markers) {
+    if (!finding && markers.length > most_markers) continue;
     ctx.strokeStyle = colourOf(finding ? "--critical" : "--line-strong");
     stroke(`M${Math.round(toX(x)) + 0.5} ${bbox.top}v${bbox.height}`, 1);
   }
