@@ -188,7 +188,12 @@ export interface HeapNode {
 export interface Heap {
   treemap: HeapNode;
   /** From a root down to each place where memory accumulates. */
-  suspects: { title: string; size: string; share: number; steps: { link: string; object: string; address: string; size: string }[] }[];
+  suspects: {
+    title: string;
+    size: string;
+    share: number;
+    steps: { link: string; object: string; address: string; size: string }[];
+  }[];
   /** Among them `histogram`, which has the growth since the first dump if there are two. */
   tables: Table[];
 }

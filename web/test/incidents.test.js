@@ -33,6 +33,10 @@ test("a thread leak leads to the growing family and its stack", () => {
     assert.ok(Number(totals.at(-1)) > Number(totals[0]), `${totals} should grow`);
     await page.getByRole("table", { name: "Families" }).getByRole("link", { name: "work-queue-*" }).click();
     await shows(page.locator(".group .own"), "WorkQueue.next");
+    assert.ok(
+      Number(await page.locator(".group .count").first().innerText()) > Number(totals[0]),
+      "old and new share a card",
+    );
     assert.ok(!(await tour(page)).some((url) => /heap|gc|recording/.test(url)), "sections without evidence are absent");
   });
 });

@@ -81,7 +81,7 @@ test("the keyboard alone opens a citation, copies, searches, zooms and changes t
 
       await press("3", "]", "/");
       await page.keyboard.type("watchdog");
-      await shows(page.getByRole("status"), "1 thread in 1 group");
+      await shows(page.getByRole("status"), /^1 thread /);
       await press("Tab", "Tab", "]");
       await tabTo(".flame");
       const frames = await page.locator(".frame").count();

@@ -6,7 +6,7 @@ import { counted, formatCount, plain } from "../../format";
 import type { ThreadGroup, Threads } from "../../page";
 import { SearchBox, useSearch } from "../../parts/search_box";
 import { useScope } from "../../scope";
-import { lastActivity } from "./states";
+import { countOf, lastActivity } from "./states";
 
 /** Whether a text holds the parts of the search in order. As in the name of a family, `*` stands for anything. */
 export function matcherOf(search: string): (text: string) => boolean {
@@ -63,7 +63,7 @@ export function FilterBar({ threads, groups }: { threads: Threads; groups: Threa
     () => [...new Set(threads.groups.flatMap((group) => lastActivity(threads, group)?.text ?? []))],
     [threads],
   );
-  const count = groups.reduce((sum, group) => sum + group.count, 0);
+
   return (
     <div class="toolbar">
       <SearchBox label="Search names, frames and activities" />
@@ -78,7 +78,8 @@ export function FilterBar({ threads, groups }: { threads: Threads; groups: Threa
         ))}
       </select>
       <span role="status">
-        {counted(count, threads.noun)} in {counted(groups.length, "group")}
+        {counted(countOf(groups), threads.noun)}
+        {threads.dumps.length > 1 && " in all dumps"}
         {threads.omitted_threads > 0 && `; ${formatCount(threads.omitted_threads)} in smaller groups are not listed`}
       </span>
     </div>

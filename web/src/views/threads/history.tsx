@@ -78,7 +78,7 @@ export function ThreadHistory({ threads }: { threads: Threads }): JSX.Element {
         )}
       </section>
       {more}
-      {chosen && <GroupCard threads={threads} group={chosen.group} title={chosen.name} />}
+      {chosen && <GroupCard threads={threads} groups={[chosen.group]} title={chosen.name} />}
     </>
   );
 }

@@ -7,14 +7,14 @@ import { except, only, TableCards } from "../../parts/table";
 import { useLimit } from "../../parts/use_limit";
 import { useScope } from "../../scope";
 import { LaneCard } from "../timeline/lane_card";
-import { StateBar, stateCounts, StateLegend } from "./states";
+import { countOf, StateBar, stateCounts, StateLegend } from "./states";
 
 function Activity({ threads }: { threads: Threads }): JSX.Element | null {
   const dumps = useMemo(
     () =>
       threads.dumps.map(({ label, path }, index) => {
         const states = stateCounts(threads, index);
-        return { label, path, states, total: states.reduce((sum, { count }) => sum + count, 0) };
+        return { label, path, states, total: countOf(states) };
       }),
     [threads],
   );

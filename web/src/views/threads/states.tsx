@@ -10,6 +10,10 @@ export interface StateCount {
   count: number;
 }
 
+export function countOf(groups: { count: number }[]): number {
+  return groups.reduce((sum, { count }) => sum + count, 0);
+}
+
 export function latestDump(threads: Threads): number {
   return threads.dumps.length - 1;
 }

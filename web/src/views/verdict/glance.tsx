@@ -5,7 +5,7 @@ import { formatCount, formatValue } from "../../format";
 import type { Lane, Timeline } from "../../page";
 import { Meter } from "../../parts/meter";
 import { useScope } from "../../scope";
-import { latestDump, StateBar, stateCounts, StateLegend } from "../threads/states";
+import { countOf, latestDump, StateBar, stateCounts, StateLegend } from "../threads/states";
 import { highestValue, seriesColour, seriesPath } from "../timeline/series";
 
 const most_lanes = 4;
@@ -48,7 +48,7 @@ export function Glance(): JSX.Element | null {
         <a href={href("threads")}>
           <p>
             <b>{threads.noun === "thread" ? "Threads" : "Goroutines"} by activity</b>
-            <span>{formatCount(states.reduce((sum, { count }) => sum + count, 0))}</span>
+            <span>{formatCount(countOf(states))}</span>
           </p>
           <StateBar states={states} />
           <StateLegend states={states.slice(0, 4)} />

@@ -63,11 +63,12 @@ export function VerdictView(): JSX.Element {
     <div class="verdict">
       <div class="view">
         {page.all_clear !== null && <AllClear text={page.all_clear} />}
-        <Damage />
+
         {alarms.map((chain, index) => (
           <Chain chain={chain} is_first={index === 0} />
         ))}
         {more}
+        <Damage />
         {remarks.length > 0 && (
           <Card title="Remarks">
             {remarks.map((finding) => (
