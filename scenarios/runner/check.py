@@ -17,19 +17,21 @@ def check(culprit: Path, folder: Path, scenario: Playable, version: int) -> list
     output = output_of([culprit, scenario.given(folder), "--format", "json"])
     try:
         report = json.loads(output)
-        return [*scenario.unread(report["evidence"], folder), *_faults(report, folder, scenario.verdict_on(version))]
+        return [
+            *scenario.unread(report["evidence"], folder),
+            *(fault for finding in report["findings"] for fault in _citation_faults(finding, folder)),
+            *verdict_faults(report, scenario.verdict_on(version)),
+        ]
     except (ValueError, KeyError, TypeError) as error:
         raise RunError(f"malformed report: {error!r}") from error
 
 
-def _faults(report: Json, folder: Path, verdict: Verdict | None) -> Iterator[str]:
+def verdict_faults(report: Json, verdict: Verdict | None) -> Iterator[str]:
     expected = verdict.chain.split() if verdict else []
     allowed = expected + verdict.beside.split() if verdict else []
     # Any scenario may have been recorded on a loaded host.
     findings = [f for f in report["findings"] if f["rule"] != "cpu-starvation" or f["rule"] in expected]
     alarms = [finding for finding in findings if finding["severity"] != "info"]
-    for finding in findings:
-        yield from _citation_faults(finding, folder)
     for alarm in alarms:
         if alarm["rule"] not in allowed:
             yield f"false alarm: {alarm['rule']}: {alarm['title']}"

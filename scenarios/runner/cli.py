@@ -17,7 +17,7 @@ from .check import check
 from .go import toolchains
 from .go.suite import GO
 from .jvm import jdks
-from .jvm.suite import JVM
+from .jvm.suite import JVM, captured_by
 from .model import ROOT, RunError, S, Suite
 from .schedule import run_each
 from .tally import Tally
@@ -56,6 +56,8 @@ def main() -> int:
 def _plan(options: argparse.Namespace) -> list[tuple[Suite[Any], Sequence[int | None]]]:
     """Each suite that is to run, with only its chosen scenarios, and the versions that were asked for."""
     suites: list[tuple[Suite[Any], list[int]]] = [(JVM, options.jdk), (GO, options.go)]
+    if options.live:
+        suites = [(captured_by(options.culprit), options.jdk)]
     extras = {name for name in ("remedies", "slow") if getattr(options, name)}
     plan: list[tuple[Suite[Any], Sequence[int | None]]] = []
     for suite, versions in suites:
@@ -111,6 +113,7 @@ def _parse() -> argparse.Namespace:
     add("--only", type=_names, metavar="NAME,...", help="default: every scenario but those of --remedies and --slow")
     add("--remedies", action="store_true", help="also run sick programs with what should cure them")
     add("--slow", action="store_true", help="also run the Go scenarios that wait for over a minute")
+    add("--live", action="store_true", help="have `culprit capture` take the evidence of the Java scenarios")
     add(
         "--culprit",
         type=_absolute,

@@ -29,7 +29,7 @@ class Build:
             options.append("-XX:FlightRecorderOptions=repository=.")  # the runner's folder, which it removes
             if scenario.flight.from_start:
                 options.append(f"-XX:StartFlightRecording=name=flight,settings={scenario.flight.settings}")
-        elif scenario.evidence is not Evidence.THREADS:
+        elif scenario.evidence not in (Evidence.THREADS, Evidence.LIVE):
             options += self._logging(recording)
         return [str(self.jdk.tool("java")), *options, scenario.main_class, *scenario.arguments]
 

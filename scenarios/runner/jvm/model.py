@@ -18,6 +18,7 @@ class Evidence(Enum):
     THREADS = auto()  # thread dumps and what the kernel knows
     MEMORY = auto()  # those, the GC and safepoint log, histograms and counters
     FLIGHT = auto()  # nothing but a flight recording
+    LIVE = auto()  # what `culprit capture` takes from a JVM with no diagnostic flags
     REMAINS = auto()  # the program dies, and leaves only its logs
     LAST_HEAP = auto()  # the program dies, and only the heap dump that its JVM wrote is diagnosed
 
@@ -98,7 +99,7 @@ class Scenario:
         read = {(entry["kind"], entry["status"]) for entry in evidence}
         if (self.heap_dump or self.evidence is Evidence.LAST_HEAP) and ("heap-dump", "complete") not in read:
             yield "no heap dump was read in full"
-        if self.evidence in (Evidence.THREADS, Evidence.MEMORY) and ("thread-dump", "complete") not in read:
+        if self.evidence in (Evidence.THREADS, Evidence.MEMORY, Evidence.LIVE) and ("thread-dump", "complete") not in read:
             yield "no thread dump was read in full"
         if self.evidence is Evidence.FLIGHT and ("jfr", "complete") not in read:
             yield "no flight recording was read in full"

@@ -47,6 +47,16 @@ def record(scenario: Scenario, build: Build, folder: Path) -> None:
         procfs.save(pid, folder)
 
 
+def capture(scenario: Scenario, build: Build, folder: Path, culprit: Path) -> None:
+    """Has culprit take the evidence, and unpacks its bundle."""
+    bundle = folder / "bundle.tar.gz"
+    with stage.running(scenario, build, folder) as pid:
+        output_of([culprit, "capture", str(pid), "-o", bundle, *(["--heap"] if scenario.heap_dump else [])], timeout=120)
+    (folder / stage.OUTPUT).unlink()
+    output_of(["tar", "-xf", bundle, "-C", folder, "--strip-components=1"])
+    bundle.unlink()
+
+
 def _sample(scenario: Scenario, target: Target, number: int) -> None:
     pid, folder = target.pid, target.folder
     if not target.save(THREADS, f"-{number}"):

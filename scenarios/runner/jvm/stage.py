@@ -57,7 +57,7 @@ def placement_of(scenario: Scenario) -> list[str]:
     """A command prefix. Both nice and taskset exec, so the pid stays that of the JVM."""
     if scenario.cpu is Cpu.STARVED:
         return ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
-    if scenario.evidence in (Evidence.MEMORY, Evidence.FLIGHT) and os.geteuid() == 0:
+    if scenario.evidence in (Evidence.MEMORY, Evidence.FLIGHT, Evidence.LIVE) and os.geteuid() == 0:
         return ["nice", "-n", "-10"]  # a busy host would stretch even a healthy program's pauses
     if scenario.cpu is Cpu.BUSY and os.geteuid() == 0:
         return ["nice", "-n", "-15"]  # keeps its core on a host that is busy with other things
