@@ -24,8 +24,8 @@ add_executable(culprit cli/main.cpp)
 target_link_libraries(culprit PRIVATE cli)
 if(CULPRIT_STATIC)
   target_link_options(culprit PRIVATE -static)
-  # libevent can look names up, which would need glibc's shared libraries. The server never asks it to.
-  foreach(function getaddrinfo getprotobynumber getservbyname)
+  # libevent and libarchive's libxml2 can look names up, which would need glibc's shared libraries. Neither is asked to.
+  foreach(function getaddrinfo gethostbyname getprotobynumber getservbyname)
     target_link_options(culprit PRIVATE LINKER:--wrap=${function},--defsym=__wrap_${function}=abort)
   endforeach()
 endif()

@@ -57,6 +57,7 @@ std::vector<Table> HeapBrowser::object(const std::string& object, size_t offset)
   object_named(dump_, object);
   std::vector<Table> tables = heap_tables(facts_, query);
   Table& elements = tables.back();
+  elements.title = "Elements";
   drop_first_rows(elements, offset);
   elements.omitted_rows = elements.rows.size() > page_rows ? 1 : 0;
   elements.rows.resize(std::min(elements.rows.size(), page_rows));
@@ -80,19 +81,18 @@ std::vector<Table> HeapBrowser::instances(const std::string& class_name, size_t 
   return {table};
 }
 
-std::vector<Table> HeapBrowser::strings(const std::string& text, Progress& progress) const {
+std::vector<Table> HeapBrowser::strings(const std::string& text, Progress& progress) {
   if (text.empty()) throw UsageError("give some text to look for");
-  progress.begin("Searching the strings");
-  const std::vector<ObjectId> all = dump_.instances_of("java.lang.String");
+  const Index& known = index(progress);
   std::vector<ObjectId> found;
-  constexpr size_t batch = 50'000;
-  for (size_t start = 0; start < all.size() && found.size() <= page_rows && !progress.is_abandoned; start += batch) {
-    progress.share = static_cast<double>(start) / static_cast<double>(all.size());
-    const auto part = std::span(all).subspan(start, std::min(batch, all.size() - start));
-    const ObjectContents contents = dump_.read({part.begin(), part.end()});
-    std::ranges::copy_if(part, std::back_inserter(found),
-                         [&](ObjectId string) { return contains(contents.text(string).value_or(""), text); });
+  // A few more than a page, since some may have matched by chance.
+  for (const ObjectId array : known.strings.value().arrays_holding(text, page_rows + page_rows / 4)) {
+    std::ranges::copy_if(known.referrers.value().of(array), std::back_inserter(found), [&](ObjectId referrer) {
+      return found.size() < 2 * page_rows && dump_.graph.type_of(referrer).name.view() == "java.lang.String";
+    });
   }
+  const ObjectContents contents = dump_.read(found);
+  std::erase_if(found, [&](ObjectId string) { return !contains(contents.text(string).value_or(""), text); });
   const bool has_more = found.size() > page_rows;
   found.resize(std::min(found.size(), page_rows));
   Table table = table_of_objects(dump_, found);
@@ -102,12 +102,13 @@ std::vector<Table> HeapBrowser::strings(const std::string& text, Progress& progr
 
 HeapBrowser::Index& HeapBrowser::index(Progress& progress) {
   if (index_ != nullptr) return *index_;
-  progress.begin("Indexing referrers and paths, once");
+  progress.begin("Indexing referrers, paths and strings, once");
   auto made = std::make_unique<Index>();
   const auto search_all = [&](std::optional<RootPaths>& paths, RootPaths::Through through) {
     paths.emplace(dump_.graph, through).reaches(no_object);
   };
-  const std::array<std::function<void()>, 4> parts{
+  const std::array<std::function<void()>, 5> parts{
+      [&] { made->strings.emplace(dump_); },
       [&] { made->referrers.emplace(dump_.graph, dump_.tree); },
       [&] { search_all(made->strong_paths, RootPaths::Through::strong_references); },
       [&] {

@@ -4,6 +4,7 @@
 
 #include "base/progress.h"
 #include "heap/referrers.h"
+#include "heap/string_index.h"
 #include "view/heap_tables.h"
 #include "view/page/page.h"
 
@@ -19,18 +20,20 @@ class HeapBrowser {
   [[nodiscard]] std::pair<std::vector<HeapNode>, size_t> children(const std::string& object, size_t offset) const;
   [[nodiscard]] std::vector<Table> object(const std::string& object, size_t offset) const;
   [[nodiscard]] std::vector<Table> instances(const std::string& class_name, size_t offset) const;
-  [[nodiscard]] std::vector<Table> strings(const std::string& text, Progress& progress) const;
+  
 
   // The first of these builds the index that all of them use.
   std::vector<Table> referrers(const std::string& object, size_t offset, Progress& progress);
   std::vector<Table> path(const std::string& object, bool follows_weak, Progress& progress);
   std::vector<Table> classes(const std::string& pattern, Progress& progress);
+  std::vector<Table> strings(const std::string& text, Progress& progress);
 
  private:
   struct Index {
     std::optional<Referrers> referrers;
     std::optional<RootPaths> strong_paths;
     std::optional<RootPaths> all_paths;
+    std::optional<StringIndex> strings;
     Table classes;
   };
 
