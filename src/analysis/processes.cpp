@@ -41,6 +41,18 @@ void set_copies_aside(Process& process) {
   process.dumps = std::move(originals);
 }
 
+void mark_captured(const Incident& incident, std::vector<Process>& processes) {
+  TextMap<uint32_t> by_folder;
+  for (const FileEvidence& file : incident.files) {
+    if (file.captured_pid) by_folder[file.folder.view()] = *file.captured_pid;
+  }
+  for (Process& process : processes) {
+    for (const std::string_view folder : {process.origin.folder.view(), before_last(process.origin.folder.view(), '/')}) {
+      if (const uint32_t* pid = find_in(by_folder, folder)) process.captured_pid = *pid;
+    }
+  }
+}
+
 class ProcessSorter {
  public:
   explicit ProcessSorter(bool has_os_samples) : has_os_samples_(has_os_samples) {}
@@ -316,7 +328,9 @@ std::vector<Process> separate_processes(const Incident& incident) {
   for_each(&FileEvidence::os_samples, [&](const OsSample& sample) {
     if (sample.tasks.empty()) sorter.add_gauges(sample);
   });
-  return std::move(sorter).finish(std::move(go.processes));
+  std::vector<Process> processes = std::move(sorter).finish(std::move(go.processes));
+  mark_captured(incident, processes);
+  return processes;
 }
 
 }  // namespace culprit

@@ -37,6 +37,13 @@ bool has_goroutine_moved(const Sighting& earlier, const Sighting& later) {
          (later.doing() != Doing::locking && earlier.goroutine->arguments_hash != later.goroutine->arguments_hash);
 }
 
+// Frames lose their lines when their class is redefined, as by an agent or the start of a flight recording.
+bool is_same_place(const Stack& one, const Stack& other) {
+  return &one == &other || std::ranges::equal(one.frames, other.frames, [](const Frame* left, const Frame* right) {
+    return left == right || (left->function == right->function && (!left->line || !right->line));
+  });
+}
+
 }  // namespace
 
 std::optional<Depth> Sighting::depth_of(Symbol function) const {
@@ -78,7 +85,7 @@ bool has_moved(const Sighting& earlier, const Sighting& later) {
   if (later.goroutine != nullptr) return has_goroutine_moved(earlier, later);
   const Thread& before = *earlier.thread;
   const Thread& now = *later.thread;
-  if (&before.stack() != &now.stack() || before.times_waited != now.times_waited) return true;
+  if (!is_same_place(before.stack(), now.stack()) || before.times_waited != now.times_waited) return true;
   // HotSpot wakes one waiter of a monitor about once a second, to look at it again.
   const bool is_rechecking = now.state == ThreadState::blocked;
   if (!before.cpu_seconds || !now.cpu_seconds) return !is_rechecking && later.task != nullptr && later.task->has_run;

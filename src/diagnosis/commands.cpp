@@ -18,7 +18,13 @@ bool is_hotspot(const Facts& facts) {
 
 std::string pid_of(const Facts& facts) { return facts.process().pid ? std::to_string(*facts.process().pid) : "PID"; }
 
+std::optional<std::string> capture_command(const Facts& facts, std::string_view options) {
+  const auto& pid = facts.process().captured_pid;
+  return pid ? std::optional(fmt::format("culprit --pid {} {}", *pid, options)) : std::nullopt;
+}
+
 std::string dump_series_command(const Facts& facts) {
+  if (auto command = capture_command(facts, "--duration 60")) return std::move(*command);
   if (facts.process().runtime.is_go) return goroutine_series_command();
   const std::string pid = pid_of(facts);
   const std::string dump = is_hotspot(facts) ? fmt::format("jstack -l {} > threads-$i.txt", pid) : "kill -3 " + pid;

@@ -9,6 +9,8 @@ namespace culprit {
 
 // The process id, or `PID` when the evidence does not hold it.
 std::string pid_of(const Facts& facts);
+// For a process that culprit has captured from, which may have no JDK beside it.
+std::optional<std::string> capture_command(const Facts& facts, std::string_view options);
 
 // Three dumps with lock owners, ten seconds apart.
 std::string dump_series_command(const Facts& facts);

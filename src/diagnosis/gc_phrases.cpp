@@ -63,10 +63,11 @@ std::string describe_toll(const Toll& toll) {
 
 Gap heap_dump_gap(const Facts& facts) {
   return {"What keeps these objects alive? A heap dump pauses the process, and holds its secrets.",
-          fmt::format("jcmd {} GC.heap_dump /tmp/heap.hprof", pid_of(facts))};
+          capture_command(facts, "--heap").value_or(fmt::format("jcmd {} GC.heap_dump /tmp/heap.hprof", pid_of(facts)))};
 }
 
 Gap histograms_gap(const Facts& facts) {
+  if (facts.process().captured_pid) return heap_dump_gap(facts);
   return {"Which classes fill the heap? Each histogram costs a full collection.",
           fmt::format("for i in 1 2; do jcmd {} GC.class_histogram > histogram-$i.txt; sleep 60; done", pid_of(facts))};
 }

@@ -32,7 +32,7 @@ struct FileEvidence {
   std::vector<Profile> profiles;
   std::vector<GoCrash> go_crashes;
   std::optional<Timestamp> time;  // of a file that holds nothing else, and dates those beside it
-  bool is_manifest = false;
+  std::optional<uint32_t> captured_pid;  // of the manifest of a bundle
   std::vector<Problem> problems;
   std::string looks_like;  // for a file that holds no evidence: `an empty file`
 
@@ -57,6 +57,7 @@ struct Process {
   Origin origin;  // of its first piece of evidence
   Runtime runtime;
   std::optional<uint32_t> pid;
+  std::optional<uint32_t> captured_pid;  // by which culprit reached it, perhaps from outside its container
   std::optional<Timestamp> start_time;
 
   [[nodiscard]] std::optional<Timestamp> time_of(const ThreadDump& dump) const {

@@ -78,7 +78,7 @@ void list_file(const FileEvidence& file, bool dates_dumps, const HashMap<const T
                                               {"stacks", count_cell(profile.samples.size())}};
   }
   if (!file.go_crashes.empty()) add_count(entries[EvidenceKind::crash_log], "crashes", file.go_crashes.size());
-  if (file.is_manifest) entries[EvidenceKind::manifest];
+  if (file.captured_pid) entries[EvidenceKind::manifest];
   if (file.time && dates_dumps) entries[EvidenceKind::timestamp].figures = {{"time", format_timestamp(*file.time)}};
   if (!file.gc_logs.empty() || entries.contains(EvidenceKind::gc_log))
     entries[EvidenceKind::gc_log].figures = gc_summary_of(file);

@@ -60,7 +60,7 @@ bool CollectionLogger::add_reading(std::string_view perf_data) {
     // CMS counts the short pauses of its cycles with the full collections.
     if (began == 0 || began > exit || cause.starts_with("CMS ")) continue;
     collections_.push_back({static_cast<double>(exit) / frequency, static_cast<double>(exit - began) / frequency, index == 1,
-                            std::string(cause), std::max(*used_, used), used, heap_bytes(counters, "capacity")});
+                            std::string(cause), std::max(*used_, used), used, heap_bytes(counters, "capacity"), counters.number("sun.gc.metaspace.used").value_or(0)});
   }
   for (size_t index = 0; index < known_entries_.size(); ++index) {
     const uint64_t entry = counters.count(fmt::format("sun.gc.collector.{}.lastEntryTime", index));
@@ -79,6 +79,7 @@ std::string CollectionLogger::log() const {
   size_t number = 0;
   for (Collection& collection : in_order) {
     std::erase_if(collection.cause, [](char c) { return !is_letter(c) && !is_digit(c) && !contains(" .()_", {&c, 1}); });
+    text += fmt::format("{0} GC({1}) Metaspace: {2}K->{2}K({2}K)\n", decorators_at(collection.end, start_time_, "gc,metaspace"), number, in_kibibytes(collection.metaspace));
     text += fmt::format("{} GC({}) Pause {} ({}) {}K->{}K({}K) {:.3f}ms\n", decorators_at(collection.end, start_time_, "gc"), number++,
                         collection.is_full ? "Full" : "Young", collection.cause.empty() ? "Unknown" : collection.cause, in_kibibytes(collection.before),
                         in_kibibytes(collection.after), in_kibibytes(collection.capacity), 1000 * collection.seconds);

@@ -29,6 +29,7 @@ class CollectionLogger {
     double before = 0;
     double after = 0;
     double capacity = 0;
+    double metaspace = 0;
   };
 
   std::vector<Collection> collections_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <thread>
+
 #include "base/scan.h"
 #include "capture/headroom.h"
 #include "capture/jvm/perf_file.h"
@@ -24,14 +26,30 @@ std::string short_flight_settings() {
 }
 
 // The recorder loads some hundred classes, starts threads, and takes buffers on and off the heap.
-void check_room_to_record(const Target& target) {
+constexpr double needed_bytes = 16 * mebibyte;
+
+// What is in use may be garbage, unless the whole heap has just been collected.
+bool is_heap_tight(const Target& target) {
   const std::string bytes = read_perf_file(target).value_or("");
   const PerfCounters counters(bytes);
-  constexpr double needed_bytes = 16 * mebibyte;
-  if (const auto most = counters.number("sun.gc.generation.1.maxCapacity")) {
-    const double free = *most - counters.number("sun.gc.generation.1.space.0.used").value_or(0);
-    if (free < needed_bytes + 0.02 * *most) throw StepError("its heap is nearly full, and recording needs some");
+  const auto figure = [&](std::string_view name) { return counters.number(name).value_or(0); };
+  const double most = figure("sun.gc.generation.1.maxCapacity");
+  const double began = figure("sun.gc.collector.1.lastEntryTime");
+  const double ended = figure("sun.gc.collector.1.lastExitTime");
+  const bool is_recent = began > ended || (ended > 0 && figure("sun.os.hrt.ticks") - ended < 2 * figure("sun.os.hrt.frequency") + 5 * (ended - began));
+  return is_recent && most - figure("sun.gc.generation.1.space.0.used") < std::min(needed_bytes, most / 8) + 0.02 * most;
+}
+
+void check_room_to_record(const Target& target) {
+  // A concurrent collector lets the heap fill up between its cycles.
+  constexpr int most_looks = 25;
+  for (int looks = 0; is_heap_tight(target); ++looks) {
+    if (looks == most_looks) throw StepError("its heap is nearly full, and recording needs some");
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
+  const std::string bytes = read_perf_file(target).value_or("");
+  const PerfCounters counters(bytes);
+  
   VmFlags flags;
   read_flags(counters.text("java.rt.vmArgs"), flags);
   if (flags.contains("MaxMetaspaceSize") && flags["MaxMetaspaceSize"] - counters.number("sun.gc.metaspace.capacity").value_or(0) < needed_bytes)

@@ -16,11 +16,12 @@ bool is_manifest(std::string_view head) {
 }
 
 void read_manifest(Source& source, const ReadContext& context) {
-  context.file.is_manifest = true;
+  
   try {
     const nlohmann::json manifest = nlohmann::json::parse(source.peek(mebibyte));
     if (manifest.at("version").get<int>() > bundle_version)
       context.add_problem(EvidenceKind::manifest, "is from a later culprit, so this one may not read all of the bundle");
+    context.file.captured_pid = manifest.at("pid").get<uint32_t>();
     constexpr size_t longest_failure = 500;
     for (const nlohmann::json& step : manifest.at("steps")) {
       if (!step.contains("failure")) continue;
