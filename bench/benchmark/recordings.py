@@ -16,7 +16,7 @@ DENSE = (
 )
 
 
-def _serve(requests: int, recording: str | None, folder: str) -> float:
+def _serve(requests: int, recording: str, folder: str) -> float:
     """The CPU seconds that the service takes."""
     if not (Path(folder) / "Checkout.class").exists():
         subprocess.run(["javac", "-d", folder, str(BENCH / "Checkout.java")], check=True)
@@ -32,7 +32,7 @@ def record(requests: int, path: Path) -> None:
 
 def print_overhead(runs: int, requests: int = 100_000) -> None:
     """The settings take turns, so that a change in the host's load falls on all of them."""
-    choices = {"none": None, **{name: f"settings={value}" for name, value in SETTINGS.items()}}
+    choices = {"none": "", **{name: f"settings={value}" for name, value in SETTINGS.items()}}
     with tempfile.TemporaryDirectory() as folder:
         rounds = [{name: _serve(requests, choice, folder) for name, choice in choices.items()} for _ in range(runs)]
     print("| settings | CPU s, median | least to most | over none |\n| --- | ---: | ---: | ---: |")

@@ -6,6 +6,7 @@
 #include "diagnosis/commands.h"
 #include "diagnosis/gc_phrases.h"
 #include "diagnosis/phrases.h"
+#include "diagnosis/rules/recorded_backlog.h"
 #include "diagnosis/rules/rules.h"
 
 namespace culprit {
@@ -57,11 +58,20 @@ std::string cite_count(const FinalizerBacklog& backlog, const Facts& facts, Find
   return (backlog.pending ? "" : "up to ") + number + ' ';
 }
 
+void check_recording_alone(const Facts& facts, Findings& findings) {
+  const auto class_name = report_recorded_backlog(facts, findings);
+  if (!class_name) return;
+  Finding& finding = findings.back();
+  finding.brings = Condition::heap_filling;
+  finding.remedy = backlog_remedy({}, code(simple_class_name(*class_name)) + " objects", facts);
+  add_recorded_objects(*class_name, facts, finding);
+}
+
 }  // namespace
 
 void check_finalizer_backlog(const Facts& facts, Findings& findings) {
   const auto backlog = finalizer_backlog_of(facts);
-  if (!backlog) return;
+  if (!backlog) return check_recording_alone(facts, findings);
   const Frame* action = backlog->worker != nullptr ? backlog->worker->frame(backlog->action) : nullptr;
   const std::string_view class_name = !backlog->class_name.empty() ? backlog->class_name.view()
                                       : action != nullptr && !is_jdk_class(action->class_name())
@@ -87,6 +97,7 @@ void check_finalizer_backlog(const Facts& facts, Findings& findings) {
   finding.remedy = backlog_remedy(*backlog, objects, facts);
   finding.blame(CulpritKind::type, class_name);
   if (action != nullptr) describe_finalizer(*backlog, finding);
+  add_recorded_objects(class_name, facts, finding);
   if (action == nullptr) finding.gaps.push_back({"What holds the finalizer up?", dump_series_command(facts)});
   if (!count && !backlog->queued && !facts.memory().is_heap_full()) finding.gaps.push_back(histograms_gap(facts));
 }

@@ -1,4 +1,5 @@
 #include "testing/fake_gc.h"
+#include "testing/fake_jfr.h"
 
 namespace culprit {
 namespace {
@@ -51,6 +52,28 @@ TEST(FinalizerBacklog, AFinalizerThatIsAlwaysBusyIsNoHotLoop) {
   const Examined examined({{"threads.txt", unchanging({thread}).dumps({600, 610, 620})},
                            {"gc.log", gc_banner("Parallel") + spiral(500, 620)}});
   EXPECT_THAT(examined.alarms(), ElementsAre("finalizer-backlog > gc-thrash"));
+}
+
+TEST(FinalizerBacklog, NamesWhereTheObjectsAreMadeFromARecordingUnlessTheFinalizerKeepsUp) {
+  const auto examine = [](double busy_share) {
+    FakeChunk chunk;
+    for (int at = 600; at < 660; ++at) {
+      chunk.add_wait("jdk.ThreadSleep", at, busy_share, chunk.thread("Finalizer", 3),
+                     {"native java.lang.Thread.sleep", "com.shop.Spool.erase:9", "com.shop.Upload.finalize:30"});
+      chunk.add("jdk.ObjectAllocationSample", at,
+                {{"stackTrace", chunk.stack({"com.shop.Upload.<init>:5", "com.shop.Inbox.accept:20"})},
+                 {"objectClass", chunk.type("[B")}});
+    }
+    chunk.add("jdk.FinalizerStatistics", 660,
+              {{"finalizableClass", chunk.type("com.shop.Upload")}, {"objects", jfr_long(50'000)}});
+    return examine_recording(chunk);
+  };
+  const Examined behind = examine(0.99);
+  EXPECT_THAT(behind.alarms(), ElementsAre("finalizer-backlog"));
+  EXPECT_EQ(behind.first().title,
+            "up to 50,000 `Upload` objects wait for the one finalizer thread, which is sleeping in `Spool.erase`; they "
+            "are made in `Inbox.accept`");
+  EXPECT_THAT(examine(0.1).report.chains, IsEmpty());
 }
 
 }  // namespace culprit

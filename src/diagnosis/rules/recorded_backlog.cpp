@@ -4,7 +4,6 @@
 
 #include "analysis/jfr/recorded_finalizers.h"
 #include "base/wording.h"
-#include "diagnosis/commands.h"
 #include "diagnosis/jfr_phrases.h"
 #include "diagnosis/phrases.h"
 
@@ -45,9 +44,7 @@ void add_recorded_objects(std::string_view class_name, const Facts& facts, Findi
     finding.cite(recording.quote(counts.back()->time, class_name, std::string(class_name)),
                  format_count(counts.back()->count) + " are yet to be finalized");
   }
-  if (class_name.empty() || name_making_site(class_name, facts, finding) || !has_flight_recorder(facts) ||
-      recording.is_on(EventKind::allocation))
-    return;
+  if (name_making_site(class_name, facts, finding) || !recording.is_off(EventKind::allocation)) return;
   finding.gaps.push_back(recording_gap(facts, "Which code makes these objects?", EventKind::allocation));
 }
 
