@@ -451,8 +451,9 @@ HEAP_FLIGHT = Flight("profile", 8, from_start=True, paths_to_roots=True)
 FLIGHTS = (
     flown("flight-leak-origin", "leak-replaced-queue", Flight(), LEAK_ORIGIN),
     flown("ok-flight-queues-closed", "ok-queues-closed", Flight()),
-    flown("flight-pin-monitor", "pin-monitor", Flight(), MONITOR_PIN),
-    flown("flight-pin-native-frame", "pin-native-frame", Flight(OWN_SETTINGS), NATIVE_PIN),
+    flown("flight-pin-monitor", "pin-monitor", Flight(OWN_SETTINGS), MONITOR_PIN),
+    # On JDK 25 these pins never end, so only the dumps that the default settings take can show them.
+    flown("flight-pin-native-frame", "pin-native-frame", Flight(), NATIVE_PIN),
     flown("ok-flight-rare-pinning", "ok-rare-pinning", Flight(OWN_SETTINGS)),
     flown("flight-counted-loop", "safepoint-counted-loop", LOOP_FLIGHT, LOOP_ORIGIN),
     flown("ok-flight-loop-polls", "ok-loop-polls", LOOP_FLIGHT),

@@ -38,6 +38,19 @@ std::vector<TimeRange> recorded_stalls(std::span<const LoggedSafepoint> slow, co
   return stalls;
 }
 
+// The loop may have begun only a moment before the stall, and then the earlier samples are of what came before it.
+std::span<const ThreadEvent* const> last_in_one_method(std::span<const ThreadEvent* const> samples) {
+  const auto method_of = [](const ThreadEvent* sample) {
+    return sample->stack->frames.at(sample->inlined_frames)->function;
+  };
+  constexpr size_t enough = 8;
+  size_t count = 0;
+  while (count < std::min(samples.size(), enough) &&
+         method_of(samples[samples.size() - 1 - count]) == method_of(samples.back()))
+    ++count;
+  return samples.last(count);
+}
+
 LateCandidate weigh_late_candidate(const Samples& samples, const std::vector<TimeRange>& stalls,
                                    const BusyThreads& threads) {
   LateCandidate candidate{{.thread = samples.front()->thread, .stalls = stalls.size()}};
@@ -49,8 +62,7 @@ LateCandidate weigh_late_candidate(const Samples& samples, const std::vector<Tim
     if (leading.empty() && trailing.empty()) continue;
     ++candidate.suspect.stalls_seen;
     candidate.stalls_inside += !leading.empty() && leading.back()->time > stall.from + settling_seconds ? 1 : 0;
-    // The last ones are the surest to be in the loop.
-    std::ranges::copy(leading.last(std::min<size_t>(leading.size(), 8)), std::back_inserter(within));
+    std::ranges::copy(last_in_one_method(leading), std::back_inserter(within));
     if (!trailing.empty()) past.push_back(trailing.front());
     if (const auto cpu = threads.cpu_seconds(samples.front()->thread.id, stall.from, stall.to)) {
       candidate.stalled_seconds += stall.to - stall.from;

@@ -71,7 +71,10 @@ FakeChunk recorded_stalls(const std::function<void(FakeChunk&, double)>& around)
 
 TEST(SlowSafepoint, NamesTheLoopFromTheSamplesBeforeEachWaitAndNotThoseAfterIt) {
   FakeChunk chunk = recorded_stalls([](FakeChunk& stalls, double at) {
-    stalls.add_samples(at - 0.2, at, stalls.thread("batch-1", 21), {"com.shop.Totals.sum:15", "com.shop.Report.run:7"});
+    stalls.add_samples(at - 0.3, at - 0.05, stalls.thread("batch-1", 21),
+                       {"com.shop.Report.load:4", "com.shop.Report.run:6"});
+    stalls.add_samples(at - 0.04, at, stalls.thread("batch-1", 21),
+                       {"com.shop.Totals.sum:15", "com.shop.Report.run:7"});
     stalls.add_samples(at + 3, at + 6, stalls.thread("batch-1", 21),
                        {"com.shop.Report.print:9", "com.shop.Report.run:8"});
     // As often seen, but it stops for the safepoint and so uses little CPU.

@@ -33,7 +33,7 @@ ChunkHeader parse_chunk_header(std::string_view bytes, uint64_t offset) {
   header.is_unfinished = in.u8() != 0;
   const bool has_varints = (in.integer(3) & 1U) != 0;
   if (!header.has_magic) {
-    header.fault = "has a damaged header";
+    header.fault = "does not start as a chunk does";
   } else if (!in.ok()) {
     header.fault = "is cut short in its header";
   } else if (major != 1 && major != 2) {

@@ -105,10 +105,10 @@ std::string_view JfrType::event_name() const {
 
 std::optional<JfrMetadata> JfrMetadata::parse(Cursor in) {
   in.skip_varints(3);  // its time, duration and serial number
-  constexpr size_t longest_name = 200;
+  constexpr size_t longest_string = 200;
   std::vector<std::string> strings;
   for (uint64_t count = in.varint(); count > 0 && in.ok(); --count)
-    strings.push_back(take_jfr_string(in).decoded(longest_name));
+    strings.push_back(take_jfr_string(in).decoded(longest_string));
   std::vector<MetadataElement> elements;
   if (!take_elements(in, strings, 0, elements)) return std::nullopt;
 
