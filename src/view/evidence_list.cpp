@@ -48,31 +48,33 @@ std::vector<std::pair<std::string_view, Cell>> gc_summary_of(const FileEvidence&
           {"safepoints", safepoints > 0 ? count_cell(safepoints) : Cell()}};
 }
 
+void summarise_sample(const OsSample& sample, EvidenceEntry& entry) {
+  if (sample.kind == EvidenceKind::jfr) return;
+  add_count(entry, "samples", 1);
+  if (!sample.runtime.is_go) add_count(entry, "tasks", sample.tasks.size());
+}
+
+void summarise_report(const VmReport& report, EvidenceEntry& entry) {
+  if (report.heap_dump != nullptr) {
+    add_count(entry, "objects", report.heap_dump->tree.reachable_objects());
+    entry.lists = heap_summary_lists(*report.heap_dump);
+  } else if (report.recording != nullptr) {
+    add_count(entry, "events", report.recording->events);
+    add_count(entry, "chunks", report.recording->chunks);
+  } else {
+    add_count(entry, "samples", 1);
+    if (!report.classes.empty()) add_count(entry, "classes", report.classes.size());
+  }
+}
+
 void list_file(const FileEvidence& file, bool dates_dumps, const HashMap<const ThreadDump*, size_t>& deadlocked,
                std::vector<EvidenceEntry>& list) {
   std::map<EvidenceKind, EvidenceEntry> entries;
   for (const ThreadDump& dump : file.dumps)
     entries[EvidenceKind::thread_dump].dumps.push_back({dump.listed_threads(), deadlocked.at(&dump)});
   if (!file.pin_traces.empty()) add_count(entries[EvidenceKind::pinned_trace], "traces", file.pin_traces.size());
-  for (const OsSample& sample : file.os_samples) {
-    if (sample.kind == EvidenceKind::jfr) continue;
-    add_count(entries[sample.kind], "samples", 1);
-    if (!sample.runtime.is_go) add_count(entries[sample.kind], "tasks", sample.tasks.size());
-  }
-  for (const VmReport& report : file.vm_reports) {
-    if (report.heap_dump != nullptr) {
-      add_count(entries[report.kind], "objects", report.heap_dump->tree.reachable_objects());
-      entries[report.kind].lists = heap_summary_lists(*report.heap_dump);
-      continue;
-    }
-    if (report.recording != nullptr) {
-      add_count(entries[report.kind], "events", report.recording->events);
-      add_count(entries[report.kind], "chunks", report.recording->chunks);
-      continue;
-    }
-    add_count(entries[report.kind], "samples", 1);
-    if (!report.classes.empty()) add_count(entries[report.kind], "classes", report.classes.size());
-  }
+  for (const OsSample& sample : file.os_samples) summarise_sample(sample, entries[sample.kind]);
+  for (const VmReport& report : file.vm_reports) summarise_report(report, entries[report.kind]);
   for (const Profile& profile : file.profiles) {
     entries[EvidenceKind::profile].figures = {{"type", std::string(name_of(profile.kind))},
                                               {"stacks", count_cell(profile.samples.size())}};

@@ -44,6 +44,32 @@ GcFigures gc_figures_within(const JfrInput& input) {
   return figures_of(GcTimeline(input.facts.process(), {input.range.from - *origin, input.range.to - *origin}));
 }
 
+struct RecordedFamily {
+  Groups<RecordedThread, bool> members;
+  uint64_t samples = 0;
+  double bytes = 0;
+  double blocked_seconds = 0;
+  double io_seconds = 0;
+
+  void add(const ThreadTally& tally) {
+    const auto& [kind, thread, totals] = tally;
+    members[thread] = true;
+    samples += kind == EventKind::sample ? totals.count : 0;
+    bytes += kind == EventKind::allocation ? totals.bytes : 0;
+    blocked_seconds += kind == EventKind::monitor_entry ? totals.seconds : 0;
+    io_seconds += kind >= EventKind::socket_read && kind <= EventKind::file_write ? totals.seconds : 0;
+  }
+  [[nodiscard]] std::tuple<uint64_t, double, double> weight() const {
+    return {samples, blocked_seconds + io_seconds, bytes};
+  }
+  [[nodiscard]] std::string name() const {
+    std::vector<std::string_view> names;
+    for (const auto& member : members) names.push_back(member.first.name.view());
+    const std::string pattern = common_pattern(names);
+    return !pattern.empty() ? pattern : members.begin()->first.is_virtual ? "(virtual, unnamed)" : "(unnamed)";
+  }
+};
+
 }  // namespace
 
 void fill_jfr_summary(Table& table, const JfrInput& input) {
@@ -109,43 +135,22 @@ void fill_recorded_threads(Table& table, const JfrInput& input) {
                    {"allocated_bytes", "allocated", Unit::bytes},
                    {"blocked_seconds", "blocked", Unit::seconds},
                    {"io_seconds", "in I/O", Unit::seconds}};
-  struct Family {
-    Groups<RecordedThread, bool> members;
-    uint64_t samples = 0;
-    double bytes = 0;
-    double blocked_seconds = 0;
-    double io_seconds = 0;
-  };
   // Someone who asks for certain threads wants to see each.
   const bool is_by_name = !input.query.thread_pattern.empty();
-  Groups<std::string, Family> families;
+  Groups<std::string, RecordedFamily> families;
   for (const RecordingPart* part : input.recording.parts) {
-    for (const auto& [kind, thread, totals] : part->thread_tallies) {
-      Family& family = families[is_by_name ? thread.name.str() : shape_of(thread.name.view()).family];
-      family.members[thread] = true;
-      family.samples += kind == EventKind::sample ? totals.count : 0;
-      family.bytes += kind == EventKind::allocation ? totals.bytes : 0;
-      family.blocked_seconds += kind == EventKind::monitor_entry ? totals.seconds : 0;
-      family.io_seconds += kind >= EventKind::socket_read && kind <= EventKind::file_write ? totals.seconds : 0;
-    }
+    for (const ThreadTally& tally : part->thread_tallies)
+      families[is_by_name ? tally.thread.name.str() : shape_of(tally.thread.name.view()).family].add(tally);
   }
-  const auto weight_of = [](const Family* family) {
-    return std::tuple(family->samples, family->blocked_seconds + family->io_seconds, family->bytes);
-  };
-  std::vector<const Family*> busy;
+  std::vector<const RecordedFamily*> busy;
   for (const auto& entry : families) {
-    if (weight_of(&entry.second) > std::tuple(uint64_t{0}, 0.0, 0.0)) busy.push_back(&entry.second);
+    if (entry.second.weight() > RecordedFamily().weight()) busy.push_back(&entry.second);
   }
-  std::ranges::stable_sort(busy, std::greater(), weight_of);
-  input.query.choice.fill(table, busy, [](const Family* family) -> std::vector<Cell> {
-    std::vector<std::string_view> names;
-    for (const auto& member : family->members) names.push_back(member.first.name.view());
-    const std::string pattern = common_pattern(names);
+  std::ranges::stable_sort(busy, std::greater(), &RecordedFamily::weight);
+  input.query.choice.fill(table, busy, [](const RecordedFamily* family) -> std::vector<Cell> {
     const auto if_any = [](double figure) { return figure > 0 ? Cell(figure) : Cell(); };
-    return {!pattern.empty()                            ? pattern
-            : family->members.begin()->first.is_virtual ? "(virtual, unnamed)"
-                                                        : "(unnamed)",
-            count_cell(names.size()),
+    return {family->name(),
+            count_cell(family->members.size()),
             family->samples > 0 ? count_cell(family->samples) : Cell(),
             if_any(family->bytes),
             if_any(family->blocked_seconds),

@@ -110,6 +110,12 @@ bool is_leader_and_followers(const LockQueue& queue) {
          queue.holder->function(queue.holder->activity->entry) == queue.waiter->function(queue.waiter->activity->entry);
 }
 
+// No lock is meant to be waited for this long, even by one goroutine.
+std::optional<Judgement> judge_lone_wait(uint32_t minutes) {
+  if (minutes == 0) return std::nullopt;
+  return Judgement{minutes >= 5 ? Severity::warning : Severity::info, Confidence::low};
+}
+
 std::optional<Judgement> judge_convoy(const Convoy& convoy) {
   const size_t length = convoy.length();
   const bool fills_pool = fill_their_pool(convoy.now->waiters);
@@ -118,12 +124,7 @@ std::optional<Judgement> judge_convoy(const Convoy& convoy) {
     return std::nullopt;
   if (is_forgotten(*convoy.now)) return Judgement{Severity::critical, Confidence::high};
   if (is_leader_and_followers(*convoy.now)) return std::nullopt;
-  if (length < queue_behind_stuck_holder) {
-    // No lock is meant to be waited for this long, even by one goroutine.
-    const uint32_t minutes = convoy.now->waiter->waited_minutes();
-    return minutes == 0 ? std::nullopt
-                        : std::optional(Judgement{minutes >= 5 ? Severity::warning : Severity::info, Confidence::low});
-  }
+  if (length < queue_behind_stuck_holder) return judge_lone_wait(convoy.now->waiter->waited_minutes());
   if (convoy.is_stuck()) {
     const bool is_large = fills_pool || length >= queue_behind_blocked_holder;
     return Judgement{is_large ? Severity::critical : Severity::warning,
