@@ -134,6 +134,8 @@ def _plain(value: Any) -> Any:
 
 def _frame(frame: Json) -> str | None:
     method = frame["method"]
+    if method is None:  # JDK 8 leaves out some methods of old objects' stacks
+        return "?"
     if method["hidden"] or _class_name(method["type"]["name"]).endswith("$$Lambda"):
         return None
     if method["modifiers"] & 0x100:
