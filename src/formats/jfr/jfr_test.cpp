@@ -3,6 +3,7 @@
 
 #include "analysis/gc_timeline.h"
 #include "analysis/processes.h"
+#include "base/wording.h"
 #include "render/render.h"
 #include "testing/fake_gc.h"
 #include "testing/fake_jfr.h"
@@ -105,7 +106,7 @@ TEST(Jfr, SkipsADamagedChunkAndReadsTheOthers) {
   for (const size_t offset : {0, 5, 15, 68}) {
     std::string middle = sound;
     middle[offset] = offset == 15 ? static_cast<char>(middle[offset] - 3) : '\x7f';
-    const Examined examined({{"app.jfr", first + middle + last}});
+    const Examined examined({{"app.jfr", joined({first, middle, last}, "")}});
     EXPECT_EQ(recording_in(examined).chunks, 2U) << offset;
     EXPECT_THAT(problems_in(examined), HasSubstr(fmt::format("at offset {}", first.size()))) << offset;
   }
@@ -139,9 +140,9 @@ TEST(Jfr, SurvivesCyclesMissingConstantsAndAbsurdSizes) {
   chunk.add("jdk.OldObjectSample", 660,
             {{"object", chunk.constant("jdk.types.OldObject",
                                        {{"type", chunk.type("com.shop.Node")}, {"referrer", reference}})}});
-  chunk.add(
-      "jdk.ExecutionSample", 601,
-      {{"sampledThread", {"java.lang.Thread", "\x63", true}}, {"stackTrace", {"jdk.types.StackTrace", "\x63", true}}});
+  chunk.add("jdk.ExecutionSample", 601,
+            {{"sampledThread", {"java.lang.Thread", jfr_varint(99), true}},
+             {"stackTrace", {"jdk.types.StackTrace", jfr_varint(99), true}}});
   chunk.add("jdk.CPULoad", 602,
             {{"inside", chunk.structure("com.shop.Doll",
                                         {{"inner", {"com.shop.Doll", "\1"}}, {"twin", {"com.shop.Doll", "\1"}}})}});
