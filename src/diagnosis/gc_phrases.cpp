@@ -2,25 +2,37 @@
 
 #include <fmt/core.h>
 
+#include "base/scan.h"
 #include "base/wording.h"
 #include "diagnosis/commands.h"
+#include "model/recording.h"
 
 namespace culprit {
+
+namespace {
+
+// A recording has no lines, so there the time says which event is meant.
+Quote quote_in(const GcLog& log, uint32_t line, double seconds, const std::string& text) {
+  if (!log.is_recorded) return {log.origin.path, line, text};
+  const std::string instant = format_instant(log.start_time.value_or(Timestamp{}).seconds + seconds);
+  return {log.origin.path, line, instant + " " + text, fmt::format("{} {}", before(after(instant, " "), "."), text)};
+}
+
+}  // namespace
 
 Quote quote_of(const LoggedEvent& event) {
   std::string text(name_of(event->kind));
   if (!event->cause.empty()) text += fmt::format(" ({})", event->cause.view());
   if (event->after) text += fmt::format(" {} -> {}", format_bytes(*event->before), format_bytes(*event->after));
   if (event->is_pause()) text += " in " + format_duration(event->pause_seconds);
-  return {event.log->origin.path, event->line, text};
+  return quote_in(*event.log, event->line, event->start_seconds, text);
 }
 
 Quote quote_of(const LoggedSafepoint& safepoint, const GcTimeline& timeline) {
   const Symbol operation = timeline.operation_of(safepoint);
   const double reaching = safepoint->reaching_seconds.value_or(0);
-  return {safepoint.log->origin.path, safepoint->line,
-          fmt::format("{}: {} to reach, {} in it", operation.empty() ? "safepoint" : operation.view(),
-                      format_duration(reaching), format_duration(std::max(0.0, safepoint->total_seconds - reaching)))};
+  return quote_in(*safepoint.log, safepoint->line, safepoint->start_seconds, fmt::format("{}: {} to reach, {} in it", operation.empty() ? "safepoint" : operation.view(),
+                      format_duration(reaching), format_duration(std::max(0.0, safepoint->total_seconds - reaching))));
 }
 
 std::string when(const LoggedEvent& event, const GcTimeline& timeline) {

@@ -201,7 +201,7 @@ std::string render_refusal(const Report& report) {
   }
   if (report.evidence.size() > most_files)
     out.write(fmt::format("  ... and {} more", format_count(report.evidence.size() - most_files))).end_line();
-  out.write("help: give it a GC log, a thread dump from `jstack -l PID`, or Go's `/debug/pprof/goroutine?debug=2`")
+  out.write("help: give it thread dumps, a GC log, a heap dump or a flight recording, or a live process with `--pid`")
       .end_line();
   return std::move(out).take();
 }

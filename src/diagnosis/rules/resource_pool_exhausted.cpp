@@ -3,6 +3,7 @@
 #include "analysis/resource_pools.h"
 #include "base/wording.h"
 #include "diagnosis/commands.h"
+#include "diagnosis/gc_phrases.h"
 #include "diagnosis/phrases.h"
 #include "diagnosis/rules/rules.h"
 
@@ -108,7 +109,7 @@ void describe_leak(const EmptyPool& pool, const Moment& moment, Finding& finding
   finding.remedy = with_library_advice(
       "Return each object on every path, with try-with-resources; check the error paths first.", borrower);
   finding.gaps.push_back({"Which code borrowed the objects and still refers to them?",
-                          fmt::format("jcmd {} GC.heap_dump /tmp/heap.hprof", pid_of(moment.facts))});
+                          heap_dump_gap(moment.facts).command});
 }
 
 void describe_holders(const EmptyPool& pool, Shortage shortage, Finding& finding) {

@@ -1,3 +1,5 @@
+#include <re2/re2.h>
+
 #include "testing/examined.h"
 #include "testing/fake_jfr.h"
 
@@ -23,6 +25,14 @@ TEST(StuckIo, StaysQuietForRepeatedCallsShortWaitsAndOneDump) {
   EXPECT_THAT(examine_series(readers("com.shop.StockClient.level", 0.001)).alarms(), IsEmpty());
   EXPECT_THAT(Examined(readers("com.shop.StockClient.level").dumps({600, 601, 602})).alarms(), IsEmpty());
   EXPECT_THAT(Examined(readers("com.shop.StockClient.level").dump(600)).alarms(), IsEmpty());
+}
+
+TEST(StuckIo, IsNotHiddenByARedefinedClass) {
+  const FakeJvm jvm = readers("com.shop.StockClient.level");
+  std::string later = jvm.dumps({610, 620});
+  RE2::GlobalReplace(&later, R"(\(StockClient.java:\d+\))", "(Unknown Source)");
+  ASSERT_THAT(later, HasSubstr("Unknown Source"));
+  EXPECT_THAT(Examined(jvm.dump(600) + later).first().title, HasSubstr("for 20 s"));
 }
 
 TEST(StuckIo, ServersAndSubscribersWaitByDesign) {

@@ -155,7 +155,7 @@ void forecast(const Facts& facts, const Series& series, std::optional<double> ra
       finding.effects.push_back(
           fmt::format("the limit of {} threads will be reached in about {}", bound, format_duration(room / *rate)));
     is_urgent |= room < limit->value / 5 || (rate && room / *rate < seconds_per_day);
-  } else if (finding.is_alarm()) {
+  } else if (finding.is_alarm() && !facts.process().captured_pid) {
     finding.gaps.push_back(
         {"How many threads may the process have?",
          fmt::format("grep -sH . /proc/{}/limits /sys/fs/cgroup/pids.max > limits.txt", pid_of(facts))});

@@ -93,6 +93,19 @@ TEST(Page, TilesTheHeapAndShowsItsGrowthWithoutContents) {
   EXPECT_THAT(heap["tables"][1]["rows"].dump(), HasSubstr("+1,500"));
 }
 
+TEST(Page, TilesManySmallObjectsByWhatTheyHold) {
+  const nlohmann::json heap = process_page({{"a.hprof", shop_heap(5000).file()}})["heap"];
+  nlohmann::json tile = heap["treemap"];
+  while (tile.contains("children") && !tile["children"].empty()) {
+    uint64_t inner = 0;
+    for (const nlohmann::json& child : tile["children"]) inner += child["bytes"].get<uint64_t>();
+    EXPECT_LE(inner, tile["bytes"].get<uint64_t>());
+    tile = nlohmann::json(tile["children"][0]);
+  }
+  EXPECT_EQ(tile["name"], "byte[]");
+  EXPECT_THAT(tile["detail"].get<std::string>(), testing::MatchesRegex("about (4,9..|5,0..) objects"));
+}
+
 TEST(Page, AddsSamplesUpIntoAFlame) {
   FakeChunk chunk;
   chunk.add_samples(600, 603, chunk.thread("main", 1), {"com.shop.Tax.add:5", "com.shop.Till.run:3"});
