@@ -11,15 +11,19 @@ import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Serves a number of requests that compute, allocate, share a lock and call a backend over loopback, after as many to
- * warm up. Prints the CPU seconds that the whole process took for them.
+ * warm up. Prints the CPU seconds that the whole process took for them. With 0 requests it serves until its input ends,
+ * and answers each line of it with the requests and CPU seconds so far. A second argument is the milliseconds that
+ * each worker rests between requests.
  */
 public final class Checkout {
   private static final int WORKERS = 8;
   private static final int MESSAGE_BYTES = 200;
   private static final Map<Integer, String> RECEIPTS = new TreeMap<>();
+  private static final LongAdder SERVED = new LongAdder();
 
   private static String price(Random random, int depth) {
     if (depth > 0) {
@@ -33,15 +37,19 @@ public final class Checkout {
     return String.join(",", lines);
   }
 
-  private static Void serve(Socket backend, int requests) throws Exception {
+  private static Void serve(Socket backend, int requests, int restMillis) throws Exception {
     Random random = new Random(1);
     byte[] message = new byte[MESSAGE_BYTES];
-    for (int request = 0; request < requests; request++) {
+    for (int request = 0; request < requests || requests == 0; request++) {
       backend.getOutputStream().write(message);
       new DataInputStream(backend.getInputStream()).readFully(message);
       String receipt = price(random, 5 + random.nextInt(25));
       synchronized (RECEIPTS) {
         RECEIPTS.put(random.nextInt(5000), receipt);
+      }
+      SERVED.increment();
+      if (restMillis > 0) {
+        Thread.sleep(restMillis);
       }
     }
     return null;
@@ -61,7 +69,14 @@ public final class Checkout {
       Socket client = new Socket(server.getInetAddress(), server.getLocalPort());
       Socket accepted = server.accept();
       threads.submit(() -> accepted.getInputStream().transferTo(accepted.getOutputStream()));
-      workers.add(() -> serve(client, requests));
+      workers.add(() -> serve(client, requests, args.length > 1 ? Integer.parseInt(args[1]) : 0));
+    }
+    if (requests == 0) {
+      workers.forEach(threads::submit);
+      while (System.in.read() >= 0) {
+        System.out.println(SERVED.sum() + " " + cpuSeconds());
+      }
+      System.exit(0);
     }
     threads.invokeAll(workers);
     double before = cpuSeconds();

@@ -9,11 +9,17 @@ import sys
 import time
 from pathlib import Path
 
+from .captures import print_capture_costs
 from .inputs import HEAP_MEGABYTES, INPUTS, RECORDED_REQUESTS, generate
 from .recordings import print_overhead
 
 ROOT = Path(__file__).resolve().parents[2]
-COMMANDS: dict[str, list[str]] = {"text": ["diagnose"], "JSON": ["diagnose", "--format", "json"], "detail": []}
+COMMANDS: dict[str, list[str]] = {
+    "text": ["diagnose"],
+    "JSON": ["diagnose", "--format", "json"],
+    "HTML": ["diagnose", "--format", "html"],
+    "detail": [],
+}
 
 
 def _best_milliseconds(command: list[str], runs: int) -> float:
@@ -38,7 +44,11 @@ def main() -> int:
     parser.add_argument("--inputs", type=Path, default=ROOT / "build" / "bench", help="where the inputs are kept")
     parser.add_argument("--runs", type=int, default=7, help="the fastest one counts")
     parser.add_argument("--overhead", action="store_true", help="instead, measure what flight recording costs a JVM")
+    parser.add_argument("--capture", action="store_true", help="instead, measure what a capture costs a JVM")
     options = parser.parse_args()
+    if options.capture:
+        print_capture_costs(options.culprit, options.runs)
+        return 0
     if options.overhead:
         print_overhead(options.runs)
         return 0

@@ -14,7 +14,6 @@ from runner.jvm.catalogue import LEAK_ORIGIN, MONITOR_PIN
 from runner.model import RunError, Verdict
 from runner.process import started
 
-QUIET = "ok-ordered-locks"
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 needs_root = unittest.skipUnless(os.geteuid() == 0, "needs root")
 
@@ -132,7 +131,7 @@ class Bundles(WithQuietJvm):
     def test_keeps_what_it_has_when_the_process_ends(self):
         bundle = new_folder() / "b.tar.gz"
         with self.ledger() as process:
-            capture = subprocess.Popen([CULPRIT, "capture", str(process.pid), "-o", bundle], stderr=subprocess.PIPE)
+            capture = subprocess.Popen([CULPRIT, "capture", str(process.pid), "--record", "-o", bundle], stderr=subprocess.PIPE)
             await_that(lambda: any(name.startswith(".culprit") for name in leftovers(process.pid)))
         self.assertIn(b"ended", capture.communicate()[1])
         self.assertEqual(capture.returncode, 4)
@@ -163,6 +162,15 @@ class Safety(WithQuietJvm):
             os.unlink(f"/tmp/.java_pid{process.pid}")
             self.check_left_alone(process, "-Xrs")
 
+    def test_starts_no_recording_in_a_busy_jvm(self):
+        bundle = new_folder() / "b.tar.gz"
+        with jvm(build_of("ok-busy-worker"), "ok-busy-worker") as pid:
+            subprocess.run(["taskset", "-p", "-c", str(min(os.sched_getaffinity(0))), str(pid)], capture_output=True, check=True)
+            done = culprit("capture", pid, "--duration", 1, "-o", bundle)
+        self.assertIn("`--record` accepts that", done.stderr)
+        self.assertNotIn(b"JFR Recorder", members_of(bundle)["t3-threads.txt"])
+        self.assertEqual(problems_in(report_of(bundle)), "")
+
     def test_respects_disabled_attaching_with_and_without_counters(self):
         for counters in ("-XX:+UsePerfData", "-XX:-UsePerfData"):
             with self.subTest(counters), self.ledger("-XX:+DisableAttachMechanism", counters) as process:
@@ -191,7 +199,7 @@ class Safety(WithQuietJvm):
 
             recordings()
             for ending in (signal.SIGKILL, signal.SIGINT):
-                command = [CULPRIT, "--pid", str(process.pid), "--duration", "600"]
+                command = [CULPRIT, "--pid", str(process.pid), "--record", "--duration", "600"]
                 with self.subTest(ending), subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as capture:
                     await_that(lambda: "running" in recordings())
                     capture.send_signal(ending)
@@ -221,7 +229,7 @@ class Containers(WithQuietJvm):
 
     def check(self, pid):
         bundle = new_folder() / "b.tar.gz"
-        report = report_of("--pid", pid, "--duration", 1, "--save", bundle)
+        report = report_of("--pid", pid, "--record", "--duration", 1, "--save", bundle)
         self.assertEqual(alarms_in(report)[:1], ["deadlock"])
         self.assertEqual(problems_in(report), "")
         self.assertLessEqual({"jfr", "perf-counters"}, kinds_in(report))

@@ -20,7 +20,9 @@ struct CarrierLoad {
 };
 
 // A virtual thread has no stack until it has run.
-inline bool awaits_carrier(const Sighting& thread) { return thread.thread->is_virtual && thread.thread->frames().empty(); }
+inline bool awaits_carrier(const Sighting& thread) {
+  return thread.thread->is_virtual && thread.thread->frames().empty();
+}
 
 // One for each dump of the process, series by series.
 std::vector<CarrierLoad> carrier_loads_of(const Facts& facts);

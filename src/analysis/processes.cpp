@@ -47,7 +47,8 @@ void mark_captured(const Incident& incident, std::vector<Process>& processes) {
     if (file.captured_pid) by_folder[file.folder.view()] = *file.captured_pid;
   }
   for (Process& process : processes) {
-    for (const std::string_view folder : {process.origin.folder.view(), before_last(process.origin.folder.view(), '/')}) {
+    for (const std::string_view folder :
+         {process.origin.folder.view(), before_last(process.origin.folder.view(), '/')}) {
       if (const uint32_t* pid = find_in(by_folder, folder)) process.captured_pid = *pid;
     }
   }

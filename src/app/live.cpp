@@ -52,8 +52,9 @@ Table table_of_processes() {
                           {"program", "program", Unit::name}},
               .omitted_rows = list.hidden};
   for (const ListedProcess& process : list.processes) {
-    table.rows.push_back({int64_t{process.pid}, optional_cell(std::optional<int64_t>(process.inner_pid)), process.user, process.runtime,
-                          count_cell(process.threads), static_cast<int64_t>(process.resident_bytes), process.uptime_seconds, process.program});
+    table.rows.push_back({int64_t{process.pid}, optional_cell(std::optional<int64_t>(process.inner_pid)), process.user,
+                          process.runtime, count_cell(process.threads), static_cast<int64_t>(process.resident_bytes),
+                          process.uptime_seconds, process.program});
   }
   return table;
 }

@@ -17,7 +17,8 @@ std::vector<std::string> cgroup_folders(std::string_view memberships, std::strin
     if (contains(group, "/..")) continue;
     drop_suffix(group, "/");
     for (bool is_top = false; !is_top; group = group.substr(0, contains(group, "/") ? group.rfind('/') : 0)) {
-      folders.push_back(fmt::format("/sys/fs/cgroup{}{}", controllers.empty() ? "" : "/" + std::string(controller), group));
+      folders.push_back(
+          fmt::format("/sys/fs/cgroup{}{}", controllers.empty() ? "" : "/" + std::string(controller), group));
       is_top = group.empty();
     }
   }

@@ -9,8 +9,8 @@
 
 namespace culprit {
 
-// While it lasts, a thread of root acts as the user of the process. The system calls are made directly, because those of
-// the C library change every thread.
+// While it lasts, a thread of root acts as the user of the process. The system calls are made directly, because those
+// of the C library change every thread.
 class AsOwner {
  public:
   explicit AsOwner(const Target& target) : is_root_(geteuid() == 0), group_(getegid()) {

@@ -17,9 +17,10 @@ class Bundle {
     std::shared_ptr<const RandomFile> file;
   };
   struct Step {
-    std::string name;     // `thread dump`
-    double seconds = 0;   // that it took
-    std::string failure;  // why it gave nothing and what to try; empty if it worked
+    std::string name;          // `thread dump`
+    double seconds = 0;        // that it took
+    std::string failure;       // why it gave nothing and what to try; empty if it worked
+    bool was_skipped = false;  // for the good of the process
   };
 
   // Throws CaptureError when the temporary folder is full.

@@ -73,7 +73,8 @@ int write_archive_file(const Bundle& bundle, const std::string& name, const std:
 
 std::string bundle_name(const Target& target) {
   std::string host(before(host_name(), "."));
-  std::ranges::replace_if(host, [](char c) { return !is_letter(c) && !is_digit(c); }, '-');
+  std::ranges::replace_if(
+      host, [](char c) { return !is_letter(c) && !is_digit(c); }, '-');
   return fmt::format("culprit-{}-{}-{:%Y%m%dT%H%M%SZ}", host, target.pid(), fmt::gmtime(std::time(nullptr)));
 }
 
@@ -94,7 +95,7 @@ void add_manifest(Capture& capture, const std::string& failure) {
                 {"files", Json::array()}};
   for (const Bundle::Step& step : capture.bundle.steps()) {
     Json& entry = manifest["steps"].emplace_back(Json{{"name", step.name}, {"seconds", rounded(step.seconds)}});
-    if (!step.failure.empty()) entry["failure"] = step.failure;
+    if (!step.failure.empty()) entry[step.was_skipped ? "skipped" : "failure"] = step.failure;
   }
   for (const Bundle::Member& member : capture.bundle.members())
     manifest["files"].push_back({{"name", member.name}, {"bytes", member.file->size()}});

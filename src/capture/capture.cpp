@@ -46,16 +46,20 @@ void capture_process(Capture& capture) {
   capture.wait_until(0);
   switch (runtime_of(capture.target)) {
     case RuntimeKind::hotspot:
-      if (!capture.options.pprof_url.empty()) throw UsageError(fmt::format("--pprof is for Go, and process {} is a JVM", pid));
+      if (!capture.options.pprof_url.empty())
+        throw UsageError(fmt::format("--pprof is for Go, and process {} is a JVM", pid));
       return capture_jvm(capture);
     case RuntimeKind::go:
       throw CaptureError("Go is not built yet");
     case RuntimeKind::openj9:
-      throw CaptureError(fmt::format(
-          "process {0} is an OpenJ9 JVM, which culprit cannot attach to; `jcmd {0} Dump.java` writes a javacore that it reads", pid));
+      throw CaptureError(
+          fmt::format("process {0} is an OpenJ9 JVM, which culprit cannot attach to; `jcmd {0} Dump.java` writes a "
+                      "javacore that it reads",
+                      pid));
     case RuntimeKind::other:
-      throw CaptureError(fmt::format("process {} ({}) is neither a JVM nor a Go program; `culprit ps` lists those that are", pid,
-                                     code(status_field(capture.target.read("status").value_or(""), "Name"))));
+      throw CaptureError(
+          fmt::format("process {} ({}) is neither a JVM nor a Go program; `culprit ps` lists those that are", pid,
+                      code(status_field(capture.target.read("status").value_or(""), "Name"))));
   }
 }
 

@@ -21,7 +21,8 @@ std::vector<CgroupFile> cgroup_files(const Target& target, std::string_view name
   }
   if (!files.empty()) return files;
   // From a neighbouring container, only the process's own mount shows them.
-  for (const std::string& path : {fmt::format("/sys/fs/cgroup/{}", name), fmt::format("/sys/fs/cgroup/{}/{}", controller, name)})
+  for (const std::string& path :
+       {fmt::format("/sys/fs/cgroup/{}", name), fmt::format("/sys/fs/cgroup/{}/{}", controller, name)})
     add(path, target.open_regular(path));
   return files;
 }

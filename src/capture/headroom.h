@@ -8,6 +8,9 @@ namespace culprit {
 // How many more threads it can start, by its cgroups, its own limits and the kernel's.
 double spare_threads(const Target& target);
 
+// How many cores it can use at once, by its affinity and its quota.
+double usable_cores(const Target& target);
+
 // What its cgroups have left, with the page cache counted as free.
 double spare_memory_bytes(const Target& target);
 

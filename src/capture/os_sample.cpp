@@ -14,15 +14,16 @@ std::string labelled_lines(std::string_view path, std::string_view text) {
   return lines;
 }
 
-std::string host_file(const char* path) {
-  return labelled_lines(path, read_host_file(path));
-}
+std::string host_file(const char* path) { return labelled_lines(path, read_host_file(path)); }
 
 std::string task_lines(const Target& target, bool is_nested) {
   std::string lines;
   for (const int id : target.numbers_in("task")) {
-    const auto read = [&](std::string_view name) { return target.read(fmt::format("task/{}/{}", id, name)).value_or(""); };
-    const std::string inner_id = is_nested ? std::string(after_last(status_field(read("status"), "NSpid"), '\t')) : std::to_string(id);
+    const auto read = [&](std::string_view name) {
+      return target.read(fmt::format("task/{}/{}", id, name)).value_or("");
+    };
+    const std::string inner_id =
+        is_nested ? std::string(after_last(status_field(read("status"), "NSpid"), '\t')) : std::to_string(id);
     std::string stat(after(read("stat"), " "));
     // It has ended meanwhile.
     if (inner_id.empty() || stat.empty()) continue;
@@ -41,7 +42,8 @@ void sample_os(Capture& capture, const std::string& prefix) {
   const Target& target = capture.target;
   const std::string status = target.read("status").value_or("");
   const std::string folder = fmt::format("/proc/{}/", target.inner_pid());
-  std::string text = host_file("/proc/uptime") + host_file("/proc/loadavg") + labelled_lines(folder + "status", status) +
+  std::string text = host_file("/proc/uptime") + host_file("/proc/loadavg") +
+                     labelled_lines(folder + "status", status) +
                      labelled_lines(folder + "limits", target.read("limits").value_or(""));
   for (const char* name : {"pids.max", "pids.current", "cpu.max", "cpu.cfs_quota_us", "memory.max", "memory.current",
                            "memory.limit_in_bytes", "memory.usage_in_bytes"}) {

@@ -50,7 +50,8 @@ std::optional<ListedProcess> describe_process(const Target& target, std::string_
     return listed;
   }
   const std::string counters = read_perf_file(target).value_or("");
-  listed.runtime = trim((kind == RuntimeKind::openj9 ? "OpenJ9 " : "JVM ") + std::string(PerfCounters(counters).text("java.property.java.version")));
+  listed.runtime = trim((kind == RuntimeKind::openj9 ? "OpenJ9 " : "JVM ") +
+                        std::string(PerfCounters(counters).text("java.property.java.version")));
   if (listed.program != "java") return listed;
   // The JVM knows it even if it came in an argument file.
   const std::string known(after_last(before(PerfCounters(counters).text("sun.rt.javaCommand"), " "), '/'));
@@ -68,7 +69,8 @@ std::string java_program_in(std::string_view command_line) {
     // What follows an argument file may be the program's own arguments.
     if (word.starts_with('@')) break;
     if (!word.starts_with('-')) return std::string(after_last(word, '/'));
-    const bool takes_value = is_one_of(word, {"-cp", "-classpath", "-p", "--class-path", "--source", "--limit-modules", "--patch-module", "--enable-native-access"}) ||
+    const bool takes_value = is_one_of(word, {"-cp", "-classpath", "-p", "--class-path", "--source", "--limit-modules",
+                                              "--patch-module", "--enable-native-access"}) ||
                              (!contains(word, "=") && (word.starts_with("--add-") || word.ends_with("module-path")));
     if (takes_value) take_field(command_line, '\0');
   }
@@ -81,7 +83,8 @@ ProcessList list_processes() {
   for (const std::string& name : names_in(Descriptor(open("/proc", O_PATH | O_CLOEXEC)))) {
     const auto pid = whole_integer<pid_t>(name);
     try {
-      if (auto listed = pid ? describe_process(Target(*pid), passwd) : std::nullopt) list.processes.push_back(std::move(*listed));
+      if (auto listed = pid ? describe_process(Target(*pid), passwd) : std::nullopt)
+        list.processes.push_back(std::move(*listed));
     } catch (const CaptureError&) {
       list.hidden += access(("/proc/" + name).c_str(), F_OK) == 0 ? 1 : 0;
     }

@@ -27,6 +27,17 @@ uint32_t effective_id(std::string_view ids) {
   return whole_integer<uint32_t>(take_word(ids)).value_or(0);
 }
 
+// Counted from the state, which follows the name in brackets.
+constexpr size_t user_time_field = 11;
+constexpr size_t start_field = 19;
+
+double seconds_in_stat(const Target& target, size_t field) {
+  const std::string stat = target.read("stat").value_or("");
+  const auto fields = split_words(after_last(stat, ')'));
+  const double ticks = fields.size() > field ? leading_decimal(fields[field]).value_or(0) : 0;
+  return ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
+}
+
 // For kernels before 5.6, and sandboxes that forbid `openat2`: follows no link at all.
 Descriptor open_without_links(Descriptor folder, std::string_view path, int flags, mode_t mode) {
   for (;;) {
@@ -44,7 +55,8 @@ Descriptor open_without_links(Descriptor folder, std::string_view path, int flag
 Target::Target(pid_t pid) : folder_(open_process_folder(pid)), pid_(pid) {
   const std::string status = read("status").value_or("");
   const auto process = whole_integer<pid_t>(status_field(status, "Tgid"));
-  if (!process) throw CaptureError(fmt::format("there is no process {}; `culprit ps` lists those that it can see", pid));
+  if (!process)
+    throw CaptureError(fmt::format("there is no process {}; `culprit ps` lists those that it can see", pid));
   if (*process != pid) folder_ = open_process_folder(pid_ = *process);
   inner_pid_ = whole_integer<pid_t>(after_last(status_field(status, "NStgid"), '\t')).value_or(pid_);
   user_ = effective_id(status_field(status, "Uid"));
@@ -52,17 +64,16 @@ Target::Target(pid_t pid) : folder_(open_process_folder(pid)), pid_(pid) {
 }
 
 double Target::start_time() const {
-  // Counted from the state, which follows the name in brackets.
-  constexpr size_t start_field = 19;
-  const std::string stat = read("stat").value_or("");
-  const auto fields = split_words(after_last(stat, ')'));
-  const double ticks = fields.size() > start_field ? leading_decimal(fields[start_field]).value_or(0) : 0;
   const auto seconds_on = [](clockid_t clock) {
     timespec time{};
     clock_gettime(clock, &time);
     return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
   };
-  return seconds_on(CLOCK_REALTIME) - seconds_on(CLOCK_BOOTTIME) + ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
+  return seconds_on(CLOCK_REALTIME) - seconds_on(CLOCK_BOOTTIME) + seconds_in_stat(*this, start_field);
+}
+
+double Target::cpu_seconds() const {
+  return seconds_in_stat(*this, user_time_field) + seconds_in_stat(*this, user_time_field + 1);
 }
 
 bool Target::is_alive() const {
@@ -78,7 +89,8 @@ Descriptor Target::open(const std::string& name, int flags) const {
 
 std::string Target::link(const std::string& name) const {
   std::string path(PATH_MAX, '\0');
-  path.resize(static_cast<size_t>(std::max<ssize_t>(0, readlinkat(folder_.get(), name.c_str(), path.data(), PATH_MAX))));
+  path.resize(
+      static_cast<size_t>(std::max<ssize_t>(0, readlinkat(folder_.get(), name.c_str(), path.data(), PATH_MAX))));
   return path;
 }
 

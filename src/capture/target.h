@@ -35,6 +35,7 @@ class Target {
   [[nodiscard]] gid_t group() const { return group_; }
   // Since 1970, to a few milliseconds.
   [[nodiscard]] double start_time() const;
+  [[nodiscard]] double cpu_seconds() const;
   // False for a zombie too.
   [[nodiscard]] bool is_alive() const;
 

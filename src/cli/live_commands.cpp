@@ -28,12 +28,14 @@ void handle_interruptions(void (*handler)(int)) {
 // Before the process is disturbed.
 void check_destination(const std::string& path) {
   if (path == "-") {
-    if (isatty(STDOUT_FILENO) != 0) throw UsageError("a bundle is binary; redirect it to a file, and use no `-t` with `kubectl exec` or `ssh`");
+    if (isatty(STDOUT_FILENO) != 0)
+      throw UsageError("a bundle is binary; redirect it to a file, and use no `-t` with `kubectl exec` or `ssh`");
     return;
   }
   std::error_code missing;
   const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
-  if (std::filesystem::is_directory(path, missing)) throw UsageError(path + " is a folder; name a file, such as bundle.tar.gz");
+  if (std::filesystem::is_directory(path, missing))
+    throw UsageError(path + " is a folder; name a file, such as bundle.tar.gz");
   if (access(std::filesystem::is_other(path, missing) ? path.c_str() : folder.c_str(), W_OK) != 0)
     throw UsageError(fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
 }
@@ -70,7 +72,8 @@ std::unique_ptr<LiveEvidence> capture_live(const Options& options) {
   handle_interruptions(SIG_DFL);
   const std::string path = options.bundle_path.empty() ? live->name + ".tar.gz" : options.bundle_path;
   if (is_saved) save_somewhere(*live, path);
-  if (is_saved && path != "-" && !options.is_quiet) tell(fmt::format("saved {} in {}", counted(live->bundle.members().size(), "file"), path));
+  if (is_saved && path != "-" && !options.is_quiet)
+    tell(fmt::format("saved {} in {}", counted(live->bundle.members().size(), "file"), path));
   return live;
 }
 
@@ -88,7 +91,9 @@ ExitStatus run_ps(const Options& options, const RenderOptions& rendering) {
   const size_t hidden = std::exchange(table.omitted_rows, 0);
   write_output("", render_table(table, rendering));
   if (table.rows.empty() && options.format == OutputFormat::text) tell("there is no JVM or Go process to be seen");
-  if (hidden > 0) tell(fmt::format("{} of other users may not be looked at; root sees all", hidden == 1 ? "1 process" : format_count(hidden) + " processes"));
+  if (hidden > 0)
+    tell(fmt::format("{} of other users may not be looked at; root sees all",
+                     hidden == 1 ? "1 process" : format_count(hidden) + " processes"));
   return ExitStatus::analysed;
 }
 

@@ -22,23 +22,37 @@ CLI::Option* add_choice(CLI::App& app, const std::string& flag,
 }
 
 CLI::Option* add_pid_option(CLI::App& app, const std::string& name, const std::string& help, Options& options) {
-  return app.add_option_function<pid_t>(name, [&](pid_t pid) { options.pid = pid; }, help)->check(CLI::Range(1, INT_MAX).description(""));
+  return app
+      .add_option_function<pid_t>(
+          name, [&](pid_t pid) { options.pid = pid; }, help)
+      ->check(CLI::Range(1, INT_MAX).description(""));
 }
 
 std::vector<CLI::Option*> add_capture_options(CLI::App& app, CaptureOptions& capture) {
-  return {app.add_option("--duration", capture.seconds, "Take samples for this long; 9 by default, 0 for one sample")
-              ->check(CLI::Range(0.0, 3600.0).description(""))->type_name("SECONDS"),
-          app.add_flag("--heap", capture.takes_heap, "Dump a JVM's heap too, which pauses it for long and holds its secrets"),
-          app.add_flag("--locks", capture.takes_locks, "Find the owners of a JVM's java.util.concurrent locks, even if that pauses it for long"),
-          app.add_flag_callback("--no-recording", [&] { capture.takes_recording = false; }, "Start no flight recording"),
-          app.add_option("--pprof", capture.pprof_url, "Ask a Go process at this address, such as http://localhost:6060")->type_name("URL")};
+  return {
+      app.add_option("--duration", capture.seconds, "Take samples for this long; 9 by default, 0 for one sample")
+          ->check(CLI::Range(0.0, 3600.0).description(""))
+          ->type_name("SECONDS"),
+      app.add_flag("--heap", capture.takes_heap,
+                   "Dump a JVM's heap too, which pauses it for long and holds its secrets"),
+      app.add_flag("--locks", capture.takes_locks,
+                   "Find the owners of a JVM's java.util.concurrent locks, even if that pauses it for long"),
+      app.add_flag_function(
+          "--record,!--no-record", [&](int64_t count) { capture.takes_recording = count > 0; },
+          "Take a flight recording even if that slows a busy JVM, or take none"),
+      app.add_option("--pprof", capture.pprof_url, "Ask a Go process at this address, such as http://localhost:6060")
+          ->type_name("URL")};
 }
 
 void add_input_options(CLI::App& app, Options& options) {
-  CLI::Option* paths = app.add_option("PATH", options.paths, "Files, folders or archives; - for standard input")->type_name("");
-  CLI::Option* pid = add_pid_option(app, "--pid", "Capture from this live process instead", options)->type_name("PID")->excludes(paths);
+  CLI::Option* paths =
+      app.add_option("PATH", options.paths, "Files, folders or archives; - for standard input")->type_name("");
+  CLI::Option* pid = add_pid_option(app, "--pid", "Capture from this live process instead", options)
+                         ->type_name("PID")
+                         ->excludes(paths);
   std::vector<CLI::Option*> live = add_capture_options(app, options.capture);
-  live.push_back(app.add_option("--save", options.bundle_path, "Keep what was captured in this .tar.gz")->type_name("BUNDLE"));
+  live.push_back(
+      app.add_option("--save", options.bundle_path, "Keep what was captured in this .tar.gz")->type_name("BUNDLE"));
   for (CLI::Option* option : live) option->needs(pid)->group("With --pid");
   constexpr size_t most_jobs = 1024;
   app.add_option("-j,--jobs", options.jobs, "Threads to use; by default one per core")
@@ -190,14 +204,17 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   add_capture_options(capture, options.capture);
   capture.add_flag("-q,--quiet", options.is_quiet, "Print no progress");
   CLI::App& ps = *app.add_subcommand("ps", "List the JVM and Go processes");
-  add_choice<OutputFormat>(ps, "--format", {{"text", OutputFormat::text}, {"json", OutputFormat::json}}, [&](OutputFormat chosen) { format = chosen; }, "The output format");
+  add_choice<OutputFormat>(
+      ps, "--format", {{"text", OutputFormat::text}, {"json", OutputFormat::json}},
+      [&](OutputFormat chosen) { format = chosen; }, "The output format");
   CLI::App& explain = *app.add_subcommand("explain", "Print a rule's page, or list the rules");
   explain.add_option("RULE", options.rule, "A rule's id, such as thread-leak")->type_name("");
 
-  if (arguments.empty()) throw UsageError("name the files or folder to diagnose, or a process with --pid; `culprit --help` says more");
+  if (arguments.empty())
+    throw UsageError("name the files or folder to diagnose, or a process with --pid; `culprit --help` says more");
   if (arguments == std::vector<std::string>{"help"}) arguments = {"--help"};
-  if (!is_one_of(arguments.front(),
-                 {"diagnose", "threads", "gc", "heap", "jfr", "serve", "capture", "ps", "explain", "-h", "--help", "--version"}))
+  if (!is_one_of(arguments.front(), {"diagnose", "threads", "gc", "heap", "jfr", "serve", "capture", "ps", "explain",
+                                     "-h", "--help", "--version"}))
     arguments.insert(arguments.begin(), "diagnose");
   // A folder may well be called `threads`, so only the first word can be a command.
   for (CLI::App* command : app.get_subcommands({}))
@@ -220,8 +237,10 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   if (capture.parsed()) options.command = Command::capture;
   if (ps.parsed()) options.command = Command::ps;
   if (explain.parsed()) options.command = Command::explain;
-  if (options.command <= Command::serve && options.paths.empty() && !options.pid) throw UsageError("name the files or folder to read, or a process with --pid");
-  if (options.command <= Command::serve && options.bundle_path == "-") throw UsageError("--save needs a file; `culprit capture PID -o -` streams a bundle");
+  if (options.command <= Command::serve && options.paths.empty() && !options.pid)
+    throw UsageError("name the files or folder to read, or a process with --pid");
+  if (options.command <= Command::serve && options.bundle_path == "-")
+    throw UsageError("--save needs a file; `culprit capture PID -o -` streams a bundle");
   if (options.output_path == "-") options.output_path.clear();
   options.format = format ? *format : format_by_extension(options.output_path);
   if (options.format == OutputFormat::html && options.command != Command::diagnose)

@@ -46,7 +46,8 @@ void write_output(const std::string& path, std::string_view text) {
 
 void tell(std::string_view message) {
   // A progress line may stand there.
-  std::fputs(fmt::format("{}culprit: {}\n", isatty(STDERR_FILENO) != 0 ? "\r\x1b[K" : "", printable(message)).c_str(), stderr);
+  std::fputs(fmt::format("{}culprit: {}\n", isatty(STDERR_FILENO) != 0 ? "\r\x1b[K" : "", printable(message)).c_str(),
+             stderr);
 }
 
 }  // namespace culprit

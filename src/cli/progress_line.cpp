@@ -21,8 +21,9 @@ void paint_progress(const std::stop_token& stop, const Progress& progress) {
   std::unique_lock lock(mutex);
   bool has_painted = false;
   while (!never_notified.wait_for(lock, stop, has_painted ? 100ms : 500ms, [&] { return stop.stop_requested(); })) {
-    const std::string line = progress.bytes_read > 0 ? fmt::format("reading: {} MiB", format_count(progress.bytes_read >> 20U))
-                                                     : fmt::format("{}: {:.0f}%", progress.doing.load(), 100 * progress.share);
+    const std::string line = progress.bytes_read > 0
+                                 ? fmt::format("reading: {} MiB", format_count(progress.bytes_read >> 20U))
+                                 : fmt::format("{}: {:.0f}%", progress.doing.load(), 100 * progress.share);
     std::fputs(("\r\x1b[K" + line).c_str(), stderr);
     has_painted = true;
   }

@@ -15,7 +15,6 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/progress_line.h"
-
 #include "serve/server.h"
 
 namespace culprit {
@@ -81,10 +80,11 @@ void allow_many_open_files() {
 
 ReadSettings read_settings(const Options& options) {
   const JfrQuery& query = options.jfr_query;
-  const bool shows_whole_recording =
-      options.command == Command::jfr && query.thread_pattern.empty() && query.event_pattern.empty() && query.period.empty();
+  const bool shows_whole_recording = options.command == Command::jfr && query.thread_pattern.empty() &&
+                                     query.event_pattern.empty() && query.period.empty();
   return {options.jobs, std::make_shared<Workspace>(options.memory_limit ? *options.memory_limit : free_memory_bytes()),
-          options.index_folder, shows_whole_recording || options.command == Command::serve || options.format == OutputFormat::html};
+          options.index_folder,
+          shows_whole_recording || options.command == Command::serve || options.format == OutputFormat::html};
 }
 
 ExitStatus refuse(const Report& report) {
@@ -98,7 +98,8 @@ ExitStatus run_explorer(const Options& options) {
   Progress progress;
   std::optional<ProgressLine> progress_line(std::in_place, progress, true);
   const ReadSettings settings = read_settings(options);
-  Exploration exploration(live != nullptr ? live->read(settings) : load_incident(options.paths, settings, progress), settings);
+  Exploration exploration(live != nullptr ? live->read(settings) : load_incident(options.paths, settings, progress),
+                          settings);
   progress_line.reset();
   if (!exploration.report().has_evidence()) return refuse(exploration.report());
   serve(exploration, options.port, [](const std::string& url) {

@@ -71,10 +71,10 @@ std::vector<Gap> blind_spots_of(const Facts& facts, const Findings& findings) {
   if (facts.process().runtime.is_go) return blind_spots_of_go(facts);
   const Series* series = facts.primary();
   if (const MemoryFacts& memory = facts.memory(); facts.process().dumps.empty() && !memory.heap_dumps.empty()) {
-    const bool is_settled = std::ranges::any_of(findings, [](const Finding& finding) {
-      return finding.is_alarm() && finding.brings != Condition::none;
-    });
-    if (is_settled || memory.is_heap_full() || memory.heap_dumps.size() > 1 || !memory.timeline.events.empty()) return {};
+    const bool is_settled = std::ranges::any_of(
+        findings, [](const Finding& finding) { return finding.is_alarm() && finding.brings != Condition::none; });
+    if (is_settled || memory.is_heap_full() || memory.heap_dumps.size() > 1 || !memory.timeline.events.empty())
+      return {};
     return {{"Does the heap grow? A second dump pauses the process again.", heap_dump_gap(facts).command}};
   }
   if (series == nullptr || !series->traits().has_stacks) {

@@ -31,8 +31,10 @@ Quote quote_of(const LoggedEvent& event) {
 Quote quote_of(const LoggedSafepoint& safepoint, const GcTimeline& timeline) {
   const Symbol operation = timeline.operation_of(safepoint);
   const double reaching = safepoint->reaching_seconds.value_or(0);
-  return quote_in(*safepoint.log, safepoint->line, safepoint->start_seconds, fmt::format("{}: {} to reach, {} in it", operation.empty() ? "safepoint" : operation.view(),
-                      format_duration(reaching), format_duration(std::max(0.0, safepoint->total_seconds - reaching))));
+  return quote_in(
+      *safepoint.log, safepoint->line, safepoint->start_seconds,
+      fmt::format("{}: {} to reach, {} in it", operation.empty() ? "safepoint" : operation.view(),
+                  format_duration(reaching), format_duration(std::max(0.0, safepoint->total_seconds - reaching))));
 }
 
 std::string when(const LoggedEvent& event, const GcTimeline& timeline) {
@@ -74,8 +76,9 @@ std::string describe_toll(const Toll& toll) {
 }
 
 Gap heap_dump_gap(const Facts& facts) {
-  return {"What keeps these objects alive? A heap dump pauses the process, and holds its secrets.",
-          capture_command(facts, "--heap").value_or(fmt::format("jcmd {} GC.heap_dump /tmp/heap.hprof", pid_of(facts)))};
+  return {
+      "What keeps these objects alive? A heap dump pauses the process, and holds its secrets.",
+      capture_command(facts, "--heap").value_or(fmt::format("jcmd {} GC.heap_dump /tmp/heap.hprof", pid_of(facts)))};
 }
 
 Gap histograms_gap(const Facts& facts) {

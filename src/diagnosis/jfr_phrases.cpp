@@ -21,7 +21,7 @@ Gap recording_gap(const Facts& facts, std::string question, EventKind needed, do
   // The JDK's `profile` settings have every event that a rule asks for, and need no file on the host.
   const auto duration = static_cast<uint64_t>(std::ceil(std::clamp(seconds, seconds_per_minute, seconds_per_day)));
   constexpr uint64_t longest_capture = 3600;
-  const auto capture = capture_command(facts, fmt::format("--duration {}", duration));
+  const auto capture = capture_command(facts, fmt::format("--record --duration {}", duration));
   if (capture && needed != EventKind::old_object && duration <= longest_capture) return {std::move(question), *capture};
   return {std::move(question),
           fmt::format("jcmd {} JFR.start settings=profile duration={}s{} filename=/tmp/culprit.jfr", pid_of(facts),

@@ -10,7 +10,7 @@ namespace culprit {
 struct ReadSettings {
   size_t jobs = 0;  // 0 for one per core
   std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>(UINT64_MAX);
-  std::string index_folder;  // empty for none
+  std::string index_folder;     // empty for none
   bool tallies_events = false;  // of recordings, which spares whoever shows them a second reading
 };
 

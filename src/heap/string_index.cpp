@@ -73,7 +73,8 @@ std::vector<ObjectId> StringIndex::arrays_holding(std::string_view text, size_t 
   std::ranges::sort(positions);
   positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
   std::vector<ObjectId> arrays;
-  for (const size_t position : std::span(positions).first(std::min(positions.size(), most))) arrays.push_back(arrays_[position]);
+  for (const size_t position : std::span(positions).first(std::min(positions.size(), most)))
+    arrays.push_back(arrays_[position]);
   return arrays;
 }
 

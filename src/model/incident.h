@@ -31,7 +31,7 @@ struct FileEvidence {
   std::vector<VmReport> vm_reports;
   std::vector<Profile> profiles;
   std::vector<GoCrash> go_crashes;
-  std::optional<Timestamp> time;  // of a file that holds nothing else, and dates those beside it
+  std::optional<Timestamp> time;         // of a file that holds nothing else, and dates those beside it
   std::optional<uint32_t> captured_pid;  // of the manifest of a bundle
   std::vector<Problem> problems;
   std::string looks_like;  // for a file that holds no evidence: `an empty file`

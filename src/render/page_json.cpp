@@ -305,7 +305,8 @@ std::string summary_text(const EvidenceEntry& entry) {
     if (const auto* milliseconds = std::get_if<double>(&figure)) {
       parts.push_back(name + " " + format_duration(*milliseconds / 1000));
     } else if (std::holds_alternative<int64_t>(figure) && name.ends_with('s')) {
-      if (figure == Cell(int64_t{1})) name.resize(name.size() - (name.ends_with("sses") || name.ends_with("shes") ? 2 : 1));
+      if (figure == Cell(int64_t{1}))
+        name.resize(name.size() - (name.ends_with("sses") || name.ends_with("shes") ? 2 : 1));
       parts.push_back(format_cell(figure, Unit::count) + " " + name);
     } else {
       parts.push_back(name + " " + format_cell(figure, Unit::count));

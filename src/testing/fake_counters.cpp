@@ -16,7 +16,8 @@ std::string fake_perf_data(const FakeCounters& counters) {
                      little_endian(counters.size(), 4);
   for (const auto& [name, value] : counters) {
     const auto* text = std::get_if<std::string>(&value);
-    const std::string data = text != nullptr ? *text + '\0' : little_endian(static_cast<uint64_t>(std::get<int64_t>(value)), 8);
+    const std::string data =
+        text != nullptr ? *text + '\0' : little_endian(static_cast<uint64_t>(std::get<int64_t>(value)), 8);
     const size_t data_offset = 20 + name.size() + 1;
     file += little_endian(data_offset + data.size(), 4) + little_endian(20, 4) + little_endian(0, 4) +
             (text != nullptr ? "B\1\1\1" : "J\1\1\1") + little_endian(data_offset, 4);

@@ -12,7 +12,10 @@ std::string_view name_of(EvidenceStatus status) {
       .at(static_cast<size_t>(status));
 }
 
-bool Report::has_evidence() const { return std::ranges::any_of(evidence, [](const EvidenceEntry& entry) { return entry.was_read() && entry.kind != EvidenceKind::manifest; }); }
+bool Report::has_evidence() const {
+  return std::ranges::any_of(
+      evidence, [](const EvidenceEntry& entry) { return entry.was_read() && entry.kind != EvidenceKind::manifest; });
+}
 
 bool Report::reaches(Severity severity) const {
   return std::ranges::any_of(chains, [&](const Chain& chain) {

@@ -34,7 +34,8 @@ class Stopwatch {
 
 // Containers that share /tmp number their JVMs alike, so the socket counts only if this process is behind it.
 Descriptor connect_to_listener(const Target& target) {
-  const Descriptor place = target.open_in_root(fmt::format("/tmp/.java_pid{}", target.inner_pid()), O_PATH | O_NOFOLLOW);
+  const Descriptor place =
+      target.open_in_root(fmt::format("/tmp/.java_pid{}", target.inner_pid()), O_PATH | O_NOFOLLOW);
   if (struct stat status{}; !place || fstat(place.get(), &status) != 0 || !S_ISSOCK(status.st_mode)) return {};
   sockaddr_un address{.sun_family = AF_UNIX};
   fmt::format_to(address.sun_path, "/proc/self/fd/{}", place.get());
@@ -56,7 +57,8 @@ bool has_thread_named(const Target& target, std::string_view name) {
   // The JVM's own threads come early, unless ids have wrapped around.
   std::vector<int> ids = target.numbers_in("task");
   std::rotate(ids.begin(), std::ranges::lower_bound(ids, target.pid()), ids.end());
-  return std::ranges::any_of(ids, [&](int id) { return target.read(fmt::format("task/{}/comm", id)).value_or("").starts_with(name); });
+  return std::ranges::any_of(
+      ids, [&](int id) { return target.read(fmt::format("task/{}/comm", id)).value_or("").starts_with(name); });
 }
 
 // SIGQUIT ends a JVM that is still starting or runs with -Xrs, and means something else to a program that embeds one.
@@ -66,15 +68,17 @@ void check_that_signal_is_safe(const Target& target) {
     throw StepError(fmt::format("it is stopped; `kill -CONT {}` lets it go on", target.pid()));
   const std::string bytes = read_perf_file(target).value_or("");
   const PerfCounters counters(bytes);
-  const std::string options = fmt::format("{} {} {}", counters.text("java.rt.vmArgs"), target.read("cmdline").value_or(""),
-                                          target.read("environ").value_or(""));
+  const std::string options = fmt::format("{} {} {}", counters.text("java.rt.vmArgs"),
+                                          target.read("cmdline").value_or(""), target.read("environ").value_or(""));
   // The signal would then only print a thread dump into the program's output.
-  if (bytes.empty() ? contains(options, "-XX:+DisableAttachMechanism") : counters.text("sun.rt.jvmCapabilities").starts_with('0'))
+  if (bytes.empty() ? contains(options, "-XX:+DisableAttachMechanism")
+                    : counters.text("sun.rt.jvmCapabilities").starts_with('0'))
     throw StepError("it runs with `-XX:+DisableAttachMechanism`");
   // The JVM exits if it cannot start the thread that listens. A leak may take the last few meanwhile.
   constexpr double fewest_spare_threads = 8;
   if (spare_threads(target) < fewest_spare_threads)
-    throw StepError("it is at its limit of threads, where attaching would end it; raise `pids.max` or `ulimit -u` a little first");
+    throw StepError(
+        "it is at its limit of threads, where attaching would end it; raise `pids.max` or `ulimit -u` a little first");
   const uint64_t caught = leading_integer(status_field(status, "SigCgt"), 16).value_or(0);
   // Before 8u222 the kernel is not told the names of threads.
   const bool has_dispatcher = has_thread_named(target, "Signal Dispatch") ||
@@ -106,14 +110,16 @@ void start_listener(const Target& target, const Patience& patience) {
   const Stopwatch waited;
   while (!connect_to_listener(target)) {
     if (!patience(waited.seconds()))
-      throw StepError(fmt::format("it did not begin to listen within {}, as when its heap is full", format_duration(waited.seconds())));
+      throw StepError(fmt::format("it did not begin to listen within {}, as when its heap is full",
+                                  format_duration(waited.seconds())));
     std::this_thread::sleep_for(std::chrono::duration<double>(std::clamp(waited.seconds() / 4, 5e-4, 0.05)));
   }
 }
 
 std::string ask_jvm(const Target& target, const AttachRequest& request, const Patience& patience) {
   const Descriptor connection = connect_to_listener(target);
-  const std::string message = fmt::format("1{0}{1}{0}{2}{0}{3}{0}{0}", '\0', request.command, request.argument, request.second_argument);
+  const std::string message =
+      fmt::format("1{0}{1}{0}{2}{0}{3}{0}{0}", '\0', request.command, request.argument, request.second_argument);
   if (send(connection.get(), message.data(), message.size(), MSG_NOSIGNAL) != std::ssize(message))
     throw StepError("the JVM no longer listens");
   constexpr size_t most_bytes = size_t{1} << 30U;
@@ -122,7 +128,8 @@ std::string ask_jvm(const Target& target, const AttachRequest& request, const Pa
   const Stopwatch waited;
   std::string answer;
   for (ssize_t size = -1; size != 0;) {
-    if (!patience(waited.seconds())) throw StepError("the JVM did not answer within " + format_duration(waited.seconds()));
+    if (!patience(waited.seconds()))
+      throw StepError("the JVM did not answer within " + format_duration(waited.seconds()));
     if (answer.size() > most_bytes) throw StepError("the answer is longer than " + format_bytes(most_bytes));
     if (pollfd wanted{connection.get(), POLLIN, 0}; poll(&wanted, 1, poll_milliseconds) <= 0) continue;
     const size_t known = answer.size();
@@ -131,7 +138,8 @@ std::string ask_jvm(const Target& target, const AttachRequest& request, const Pa
     if (size < 0 && errno != EAGAIN && errno != EINTR) size = 0;
     answer.resize(known + static_cast<size_t>(std::max<ssize_t>(size, 0)));
   }
-  if (answer.empty()) throw StepError("the JVM hung up without an answer; it takes requests only from its own user and group");
+  if (answer.empty())
+    throw StepError("the JVM hung up without an answer; it takes requests only from its own user and group");
   const std::string_view output = after(answer, "\n");
   if (!answer.starts_with("0\n")) throw StepError("the JVM refused: " + first_words_of(output));
   return answer.erase(0, 2);

@@ -20,8 +20,9 @@ std::string_view collector_named(std::string_view young) {
 
 std::string decorators_at(double uptime, double start_time, std::string_view tags) {
   const double time = start_time + uptime;
-  return fmt::format("[{:%Y-%m-%dT%H:%M:%S}.{:03}+0000][{:.3f}s][info][{}]", fmt::gmtime(static_cast<std::time_t>(time)),
-                     static_cast<int>(1000 * (time - std::floor(time))), uptime, tags);
+  return fmt::format("[{:%Y-%m-%dT%H:%M:%S}.{:03}+0000][{:.3f}s][info][{}]",
+                     fmt::gmtime(static_cast<std::time_t>(time)), static_cast<int>(1000 * (time - std::floor(time))),
+                     uptime, tags);
 }
 
 uint64_t in_kibibytes(double bytes) { return static_cast<uint64_t>(bytes / 1024); }
@@ -34,22 +35,25 @@ bool CollectionLogger::add_reading(std::string_view perf_data) {
   const std::string_view collector = collector_named(counters.text("sun.gc.collector.0.name"));
   if (collector.empty() || frequency <= 0) return false;
   const double used = heap_bytes(counters, "used");
-  uptime_ = counters.number("sun.os.hrt.ticks").value_or(0) / frequency;
+  uptime_ = uptime_seconds(counters);
   if (!used_) {
     start_time_ = counters.number("sun.rt.createVmBeginTime").value_or(0) / 1000;
     // Each of G1's generations can grow to the whole heap.
     const double most = counters.number("sun.gc.generation.1.maxCapacity").value_or(0) +
                         (collector == "G1" ? 0 : counters.number("sun.gc.generation.0.maxCapacity").value_or(0));
-    
-    banner_ = fmt::format("{} Using {}\n{} Heap Max Capacity: {}K\n", decorators_at(uptime_, start_time_, "gc"), collector,
-                          decorators_at(uptime_, start_time_, "gc,init"), in_kibibytes(most));
+
+    banner_ = fmt::format("{} Using {}\n{} Heap Max Capacity: {}K\n", decorators_at(uptime_, start_time_, "gc"),
+                          collector, decorators_at(uptime_, start_time_, "gc,init"), in_kibibytes(most));
   }
   // The sizes are updated a moment after a collection has ended.
-  for (; settled_ < collections_.size(); ++settled_) collections_[settled_].after = std::min(collections_[settled_].after, used);
+  for (; settled_ < collections_.size(); ++settled_)
+    collections_[settled_].after = std::min(collections_[settled_].after, used);
   bool is_under_way = false;
   const std::string_view last_cause = counters.text("sun.gc.lastCause");
   for (size_t index = 0; index < known_exits_.size(); ++index) {
-    const auto count = [&](std::string_view name) { return counters.count(fmt::format("sun.gc.collector.{}.{}", index, name)); };
+    const auto count = [&](std::string_view name) {
+      return counters.count(fmt::format("sun.gc.collector.{}.{}", index, name));
+    };
     const uint64_t entry = count("lastEntryTime");
     const uint64_t exit = count("lastExitTime");
     is_under_way |= entry > exit;
@@ -59,8 +63,9 @@ bool CollectionLogger::add_reading(std::string_view perf_data) {
     const std::string_view cause = last_cause != "No GC" ? last_cause : cause_under_way_;
     // CMS counts the short pauses of its cycles with the full collections.
     if (began == 0 || began > exit || cause.starts_with("CMS ")) continue;
-    collections_.push_back({static_cast<double>(exit) / frequency, static_cast<double>(exit - began) / frequency, index == 1,
-                            std::string(cause), std::max(*used_, used), used, heap_bytes(counters, "capacity"), counters.number("sun.gc.metaspace.used").value_or(0)});
+    collections_.push_back({static_cast<double>(exit) / frequency, static_cast<double>(exit - began) / frequency,
+                            index == 1, std::string(cause), std::max(*used_, used), used,
+                            heap_bytes(counters, "capacity"), counters.number("sun.gc.metaspace.used").value_or(0)});
   }
   for (size_t index = 0; index < known_entries_.size(); ++index) {
     const uint64_t entry = counters.count(fmt::format("sun.gc.collector.{}.lastEntryTime", index));
@@ -78,11 +83,17 @@ std::string CollectionLogger::log() const {
   std::ranges::stable_sort(in_order, {}, &Collection::end);
   size_t number = 0;
   for (Collection& collection : in_order) {
-    std::erase_if(collection.cause, [](char c) { return !is_letter(c) && !is_digit(c) && !contains(" .()_", {&c, 1}); });
-    text += fmt::format("{0} GC({1}) Metaspace: {2}K->{2}K({2}K)\n", decorators_at(collection.end, start_time_, "gc,metaspace"), number, in_kibibytes(collection.metaspace));
-    text += fmt::format("{} GC({}) Pause {} ({}) {}K->{}K({}K) {:.3f}ms\n", decorators_at(collection.end, start_time_, "gc"), number++,
-                        collection.is_full ? "Full" : "Young", collection.cause.empty() ? "Unknown" : collection.cause, in_kibibytes(collection.before),
-                        in_kibibytes(collection.after), in_kibibytes(collection.capacity), 1000 * collection.seconds);
+    std::erase_if(collection.cause, [](char c) {
+      return !is_letter(c) && !is_digit(c) && !contains(" .()_", {&c, 1});
+    });
+    text += fmt::format("{0} GC({1}) Metaspace: {2}K->{2}K({2}K)\n",
+                        decorators_at(collection.end, start_time_, "gc,metaspace"), number,
+                        in_kibibytes(collection.metaspace));
+    text +=
+        fmt::format("{} GC({}) Pause {} ({}) {}K->{}K({}K) {:.3f}ms\n",
+                    decorators_at(collection.end, start_time_, "gc"), number++, collection.is_full ? "Full" : "Young",
+                    collection.cause.empty() ? "Unknown" : collection.cause, in_kibibytes(collection.before),
+                    in_kibibytes(collection.after), in_kibibytes(collection.capacity), 1000 * collection.seconds);
   }
   return text + decorators_at(std::max(uptime_, in_order.back().end), start_time_, "gc") + " Last reading\n";
 }

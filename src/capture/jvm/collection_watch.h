@@ -25,7 +25,7 @@ class CollectionLogger {
     double seconds = 0;
     bool is_full = false;
     std::string cause;
-    
+
     double before = 0;
     double after = 0;
     double capacity = 0;

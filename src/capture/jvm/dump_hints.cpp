@@ -10,7 +10,8 @@ DumpHints hints_in(std::string_view dump) {
   return {contains_any(dump, {"\"VirtualThread-unp", "Carrying virtual thread", "Continuation.run"}) ||
               (contains(dump, "\"VirtualThread-unblocker") && contains(dump, "\"ForkJoinPool-1-worker-")),
           contains_any(dump, {"FairSync)", "NonfairSync)"}) && contains_any(dump, {"Lock.lock", "Lock.tryLock"}),
-          !finalizer.empty() && !contains(finalizer, "ReferenceQueue.remove")};
+          !finalizer.empty() && !contains(finalizer, "ReferenceQueue.remove"),
+          contains(dump, "\n\"JFR Recorder Thread\" ")};
 }
 
 std::string with_names_masked(std::string_view dump) {

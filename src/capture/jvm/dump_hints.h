@@ -10,6 +10,7 @@ struct DumpHints {
   bool has_virtual_threads = false;
   bool has_lock_waiters = false;  // on a `java.util.concurrent` lock, whose owner only `-l` shows
   bool is_finalizer_busy = false;
+  bool has_recorded = false;  // so that the recorder's start is behind it
 };
 
 DumpHints hints_in(std::string_view dump);

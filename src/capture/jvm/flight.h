@@ -6,10 +6,17 @@
 
 namespace culprit {
 
+// Why the JVM has too little room to record safely; empty if it has enough.
+std::string lack_of_room_to_record(const Target& target);
+
+// Watches the JVM for a moment, and gives the share of its cores that it uses if that is too much for its first
+// recording. Starting the recorder redefines classes, upon which the JVM throws all its compiled code away.
+std::optional<double> load_against_recording(const Capture& capture);
+
 // A flight recording of our own. It is stopped afterwards, and would end by itself soon after the capture.
 class Flight {
  public:
-  // Throws StepError if the JVM cannot record, or has too little room to do so safely.
+  // Throws StepError if the JVM cannot record.
   Flight(const Target& target, double seconds, const Patience& patience);
 
   // Throws StepError.

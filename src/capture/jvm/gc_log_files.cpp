@@ -41,7 +41,8 @@ std::vector<std::shared_ptr<RandomFile>> rotated_from(const Target& target, cons
     constexpr size_t most_files = 100;
     std::string_view rest = name;
     if (!take(rest, stem) || !take(rest, ".") || !whole_integer(rest) || files.size() == most_files) continue;
-    if (Descriptor file = target.open_regular(folder + name)) files.push_back(std::make_shared<RandomFile>(file.release()));
+    if (Descriptor file = target.open_regular(folder + name))
+      files.push_back(std::make_shared<RandomFile>(file.release()));
   }
   std::ranges::sort(files, std::greater(), &RandomFile::changed_nanoseconds);
   return files;
@@ -84,7 +85,9 @@ bool save_gc_logs(Capture& capture) {
   constexpr int early_descriptors = 64;
   for (int number = early_descriptors; number >= STDOUT_FILENO; --number) {
     const std::string name = fmt::format("fd/{}", number);
-    const uint64_t flags = leading_integer(status_field(target.read(fmt::format("fdinfo/{}", number)).value_or(""), "flags"), 8).value_or(0);
+    const uint64_t flags =
+        leading_integer(status_field(target.read(fmt::format("fdinfo/{}", number)).value_or(""), "flags"), 8)
+            .value_or(0);
     if ((flags & O_ACCMODE) == O_RDONLY || (number <= STDERR_FILENO && saved > 0)) continue;
     Descriptor file = reopen_regular(target.open(name, O_PATH));
     const bool is_shared = number <= STDERR_FILENO || target.link(name) == target.link("fd/1");

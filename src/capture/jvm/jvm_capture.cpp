@@ -31,17 +31,21 @@ class JvmCapture {
   void take_samples() {
     capture_.progress.begin("Capturing");
     if (!target_.open("root", O_PATH)) target_.fail_to("look at");
-    is_listening_ = capture_.attempt("thread dumps", [&] { start_listener(target_, patience(quick_answer_seconds, 3)); });
+    is_listening_ =
+        capture_.attempt("thread dumps", [&] { start_listener(target_, patience(quick_answer_seconds, 3)); });
     const size_t count = plan_samples();
     for (size_t index = 0; index < count; ++index) {
-      capture_.wait_until(options_.seconds * static_cast<double>(index) / static_cast<double>(std::max<size_t>(count - 1, 1)));
+      capture_.wait_until(options_.seconds * static_cast<double>(index) /
+                          static_cast<double>(std::max<size_t>(count - 1, 1)));
       const std::string prefix = fmt::format("t{}-", index + 1);
       sample_os(capture_, prefix);
       take_threads(prefix);
       if (index == 0) begin_series(count > 1);
       if (index > 0) take_class_loaders(prefix);
     }
-    if (flight_) capture_.attempt("recording", [&] { capture_.bundle.add("flight.jfr", flight_->land(patience(2 * quick_answer_seconds))); });
+    if (flight_)
+      capture_.attempt("recording",
+                       [&] { capture_.bundle.add("flight.jfr", flight_->land(patience(2 * quick_answer_seconds))); });
     flight_.reset();
     // Last of the quick steps, because it can hang on the lock that the Finalizer thread waits for.
     if (hints_.is_finalizer_busy) save("finalizer queue", "finalizers.txt", jcmd("GC.finalizer_info"));
@@ -57,7 +61,8 @@ class JvmCapture {
   void take_heap() {
     const double bytes = used_heap_bytes();
     options_.announce(fmt::format(
-        "the heap dump pauses process {} for a full collection and about {} of writing, takes up to {} of its disk, and holds its secrets",
+        "the heap dump pauses process {} for a full collection and about {} of writing, takes up to {} of its disk, "
+        "and holds its secrets",
         target_.pid(), format_duration(std::max(1.0, bytes / written_bytes_per_second)), format_bytes(2 * bytes)));
     capture_.progress.begin("Dumping the heap");
     try {
@@ -67,7 +72,8 @@ class JvmCapture {
       const std::string answer = ask_jvm(target_, {"dumpheap", folder.path_of("heap.hprof"), "-live"},
                                          patience(seconds_per_minute + 20 * bytes / written_bytes_per_second));
       if (auto file = folder.take("heap.hprof")) capture_.bundle.add("heap.hprof", std::move(file));
-      if (!contains(answer, "Heap dump file created")) throw StepError("the JVM said " + first_words_of(after_last(trim(answer), '\n')));
+      if (!contains(answer, "Heap dump file created"))
+        throw StepError("the JVM said " + first_words_of(after_last(trim(answer), '\n')));
     } catch (const StepError& error) {
       throw CaptureError(fmt::format("the heap dump failed: {}", error.what()));
     }
@@ -82,11 +88,13 @@ class JvmCapture {
   // Without counters, all that is resident.
   [[nodiscard]] double used_heap_bytes() const {
     const double used = from_counters([](const PerfCounters& counters) { return heap_bytes(counters, "used"); });
-    return used > 0 ? used : 1024 * leading_decimal(status_field(target_.read("status").value_or(""), "VmRSS")).value_or(0);
+    return used > 0 ? used
+                    : 1024 * leading_decimal(status_field(target_.read("status").value_or(""), "VmRSS")).value_or(0);
   }
   [[nodiscard]] double live_classes() const {
     return from_counters([](const PerfCounters& counters) {
-      return counters.number("java.cls.loadedClasses").value_or(0) - counters.number("java.cls.unloadedClasses").value_or(0);
+      return counters.number("java.cls.loadedClasses").value_or(0) -
+             counters.number("java.cls.unloadedClasses").value_or(0);
     });
   }
 
@@ -105,7 +113,8 @@ class JvmCapture {
     const double pause = threads / dumped_threads_per_second;
     const double walk = options_.takes_locks ? used_heap_bytes() / walked_bytes_per_second : 0;
     if (is_listening_ && pause + walk > slight_pause_seconds)
-      options_.announce(fmt::format("each thread dump pauses process {} for about {}", target_.pid(), format_duration(pause + walk)));
+      options_.announce(
+          fmt::format("each thread dump pauses process {} for about {}", target_.pid(), format_duration(pause + walk)));
     if (options_.seconds <= 0) return 1;
     constexpr double seconds_between_dumps = 10;
     constexpr double most_samples = 30;
@@ -115,7 +124,8 @@ class JvmCapture {
   }
 
   // A request that is not answered in time holds up all later ones.
-  bool ask(const std::string& step, const std::function<void(const Patience&)>& action, double seconds = quick_answer_seconds) {
+  bool ask(const std::string& step, const std::function<void(const Patience&)>& action,
+           double seconds = quick_answer_seconds) {
     if (!is_listening_) return false;
     const Patience limit = patience(seconds);
     return capture_.attempt(step, [&] { action([&](double waited) { return is_listening_ = limit(waited); }); });
@@ -126,25 +136,33 @@ class JvmCapture {
   }
 
   void take_threads(const std::string& prefix) {
-    ask("thread dump", [&](const Patience& limit) {
-      const auto dump = [&] { return ask_jvm(target_, {"threaddump", takes_locks_ ? "-l" : ""}, limit); };
-      std::string text = dump();
-      const DumpHints hints = hints_in(text);
-      if (hints.has_lock_waiters && !takes_locks_ && used_heap_bytes() / walked_bytes_per_second < slight_pause_seconds) {
-        takes_locks_ = true;
-        text = dump();
-      }
-      hints_.has_virtual_threads |= hints.has_virtual_threads;
-      hints_.is_finalizer_busy |= hints.is_finalizer_busy;
-      capture_.bundle.add(prefix + "threads.txt", with_names_masked(text));
-    }, 2 * quick_answer_seconds);
+    ask(
+        "thread dump",
+        [&](const Patience& limit) {
+          const auto dump = [&] { return ask_jvm(target_, {"threaddump", takes_locks_ ? "-l" : ""}, limit); };
+          std::string text = dump();
+          const DumpHints hints = hints_in(text);
+          if (hints.has_lock_waiters && !takes_locks_ &&
+              used_heap_bytes() / walked_bytes_per_second < slight_pause_seconds) {
+            takes_locks_ = true;
+            text = dump();
+          }
+          hints_.has_virtual_threads |= hints.has_virtual_threads;
+          hints_.is_finalizer_busy |= hints.is_finalizer_busy;
+          hints_.has_recorded |= hints.has_recorded;
+          capture_.bundle.add(prefix + "threads.txt", with_names_masked(text));
+        },
+        2 * quick_answer_seconds);
     if (hints_.has_virtual_threads && can_list_virtual_threads_)
-      can_list_virtual_threads_ = ask("dump of virtual threads", [&](const Patience& limit) { take_virtual_threads(prefix, limit); }, 2 * quick_answer_seconds);
+      can_list_virtual_threads_ = ask(
+          "dump of virtual threads", [&](const Patience& limit) { take_virtual_threads(prefix, limit); },
+          2 * quick_answer_seconds);
   }
 
   void take_virtual_threads(const std::string& prefix, const Patience& limit) {
     const ScratchFolder folder(target_, mebibyte);
-    const std::string answer = ask_jvm(target_, jcmd("Thread.dump_to_file -format=json " + folder.path_of("threads.json")), limit);
+    const std::string answer =
+        ask_jvm(target_, jcmd("Thread.dump_to_file -format=json " + folder.path_of("threads.json")), limit);
     const auto file = folder.take("threads.json");
     if (file == nullptr || !contains(answer, "Created")) throw StepError("the JVM said " + first_words_of(answer));
     std::string text(std::min<uint64_t>(file->size(), 1024 * mebibyte), '\0');
@@ -156,15 +174,31 @@ class JvmCapture {
     ask("flags", [&](const Patience& limit) {
       capture_.bundle.add("flags.txt", harmless_flags(ask_jvm(target_, jcmd("VM.flags"), limit)) + "\n");
     });
-    if (goes_on && options_.takes_recording)
-      ask("recording", [&](const Patience& limit) { flight_.emplace(target_, options_.seconds, limit); }, 2 * quick_answer_seconds);
+    if (goes_on && is_listening_ && options_.takes_recording != false) begin_recording();
     classes_ = live_classes();
+  }
+
+  void begin_recording() {
+    const auto load = hints_.has_recorded ? std::nullopt : load_against_recording(capture_);
+    std::string objection = lack_of_room_to_record(target_);
+    if (load && objection.empty()) {
+      const std::string cost = fmt::format(
+          "it uses {} of its cores, and its first recording has it compile all its code again, which slows it for many "
+          "seconds",
+          format_share(std::min(*load, 1.0)));
+      options_.takes_recording ? options_.announce(cost) : void(objection = cost + "; `--record` accepts that");
+    }
+    if (!objection.empty()) return capture_.bundle.record({"recording", 0, objection, !options_.takes_recording});
+    ask(
+        "recording", [&](const Patience& limit) { flight_.emplace(target_, options_.seconds, limit); },
+        2 * quick_answer_seconds);
   }
 
   // Only when classes keep coming.
   void take_class_loaders(const std::string& prefix) {
     constexpr double many_classes = 100;
-    if (live_classes() >= classes_ + many_classes) save("class loaders", prefix + "class-loaders.txt", jcmd("VM.classloader_stats"));
+    if (live_classes() >= classes_ + many_classes)
+      save("class loaders", prefix + "class-loaders.txt", jcmd("VM.classloader_stats"));
   }
 
   Capture& capture_;

@@ -42,8 +42,9 @@ TEST(Capture, TakesOnlyTheCollectorsLinesOfALog) {
   const std::string pause = "[1.0s][info][gc     ] GC(0) Pause Young (Normal) 9M->1M(64M) 1.0ms\n";
   EXPECT_EQ(gc_lines_of("[INFO] pin=hunter2\n" + pause + "hunter2\n", true), pause);
   EXPECT_EQ(gc_lines_of("[0.0s][info][arguments] jvm_args: hunter2\n" + pause, false), pause);
-  EXPECT_EQ(gc_lines_of("CommandLine flags: -XX:OnError=hunter2 -XX:+PrintGC\n1.0: [GC 9K->1K(64K), 0.1 secs]\n", false),
-            "CommandLine flags: -XX:+PrintGC\n1.0: [GC 9K->1K(64K), 0.1 secs]\n");
+  EXPECT_EQ(
+      gc_lines_of("CommandLine flags: -XX:OnError=hunter2 -XX:+PrintGC\n1.0: [GC 9K->1K(64K), 0.1 secs]\n", false),
+      "CommandLine flags: -XX:+PrintGC\n1.0: [GC 9K->1K(64K), 0.1 secs]\n");
 }
 
 TEST(Capture, MasksThreadNamesAndFollowsUpOnTheDump) {
@@ -91,8 +92,10 @@ TEST(Capture, NamesAJavaProgramWithoutItsArguments) {
 }
 
 TEST(Capture, FindsTheCgroupsOfBothVersions) {
-  EXPECT_THAT(cgroup_folders("0::/a/b\n", "pids"), ElementsAre("/sys/fs/cgroup/a/b", "/sys/fs/cgroup/a", "/sys/fs/cgroup"));
-  EXPECT_THAT(cgroup_folders("3:cpuset:/x\n2:cpuacct,cpu:/a\n", "cpu"), ElementsAre("/sys/fs/cgroup/cpu/a", "/sys/fs/cgroup/cpu"));
+  EXPECT_THAT(cgroup_folders("0::/a/b\n", "pids"),
+              ElementsAre("/sys/fs/cgroup/a/b", "/sys/fs/cgroup/a", "/sys/fs/cgroup"));
+  EXPECT_THAT(cgroup_folders("3:cpuset:/x\n2:cpuacct,cpu:/a\n", "cpu"),
+              ElementsAre("/sys/fs/cgroup/cpu/a", "/sys/fs/cgroup/cpu"));
   EXPECT_THAT(cgroup_folders("0::/../other\n", "pids"), IsEmpty());
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
+
 #include "base/scan.h"
 #include "capture/jvm/harmless_flags.h"
 
@@ -31,6 +33,13 @@ std::string without_secrets(std::string bytes) {
     std::ranges::copy(kept, bytes.begin() + (text.data() - bytes.data()));
   }
   return bytes;
+}
+
+double uptime_seconds(const PerfCounters& counters) {
+  if (const auto ticks = counters.number("sun.os.hrt.ticks"))
+    return *ticks / std::max(1.0, counters.number("sun.os.hrt.frequency").value_or(1));
+  const double now = std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+  return now - counters.number("sun.rt.createVmBeginTime").value_or(0) / 1000;
 }
 
 double heap_bytes(const PerfCounters& counters, std::string_view figure) {

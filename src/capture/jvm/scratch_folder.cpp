@@ -40,7 +40,8 @@ ScratchFolder::ScratchFolder(const Target& target, double bytes, std::function<v
     if (const AsOwner owner(target); mkdirat(parent_.get(), name_.c_str(), S_IRWXU) == 0) return;
     janitor_.reset();
   }
-  throw StepError(fmt::format("the JVM can write {} to disk in none of its /tmp, /var/tmp and working folder", format_bytes(bytes)));
+  throw StepError(fmt::format("the JVM can write {} to disk in none of its /tmp, /var/tmp and working folder",
+                              format_bytes(bytes)));
 }
 
 Descriptor ScratchFolder::open_folder() const {

@@ -13,7 +13,8 @@ namespace culprit {
 class ScratchFolder {
  public:
   // `bytes` is how much room it needs. `before_removal` runs first, and must not throw. Throws StepError.
-  ScratchFolder(const Target& target, double bytes, std::function<void()> before_removal = [] {});
+  ScratchFolder(
+      const Target& target, double bytes, std::function<void()> before_removal = [] {});
 
   // As the JVM must be told it.
   [[nodiscard]] std::string path_of(const std::string& name) const { return parent_path_ + "/" + name_ + "/" + name; }

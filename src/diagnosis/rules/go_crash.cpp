@@ -43,7 +43,8 @@ std::string go_crash_remedy(std::string_view message) {
 void describe_go_failure(const GoCrash& crash, const Snapshot* snapshot, const Facts& facts, Finding& finding) {
   std::string_view message = crash.quote.text;
   if (!take(message, "panic: ")) take(message, "fatal error: ");
-  finding.title = "the process died of " + (is_one_of(message, {"panic", "fatal error"}) ? "a " + std::string(message) : code(message));
+  finding.title = "the process died of " +
+                  (is_one_of(message, {"panic", "fatal error"}) ? "a " + std::string(message) : code(message));
   finding.explanation = "The first goroutine of the traceback is the one that failed.";
   finding.remedy = go_crash_remedy(message);
   if (snapshot == nullptr) return;

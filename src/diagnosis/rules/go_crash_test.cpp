@@ -32,7 +32,8 @@ TEST(GoCrash, IsFoundAfterADumpThatEveryThreadHasAddedTo) {
 }
 
 TEST(GoCrash, StandsWhenItStrikesWhileADumpIsTaken) {
-  const Examined found("fatal error: stack overflow\n\ngoroutine 1 [runnable]:\nruntime.Stack()\n\t/go/mprof.go:24 +0x1\n");
+  const Examined found(
+      "fatal error: stack overflow\n\ngoroutine 1 [runnable]:\nruntime.Stack()\n\t/go/mprof.go:24 +0x1\n");
   EXPECT_THAT(found.first().title, HasSubstr("died of `stack overflow`"));
 }
 

@@ -108,8 +108,8 @@ void describe_leak(const EmptyPool& pool, const Moment& moment, Finding& finding
   }
   finding.remedy = with_library_advice(
       "Return each object on every path, with try-with-resources; check the error paths first.", borrower);
-  finding.gaps.push_back({"Which code borrowed the objects and still refers to them?",
-                          heap_dump_gap(moment.facts).command});
+  finding.gaps.push_back(
+      {"Which code borrowed the objects and still refers to them?", heap_dump_gap(moment.facts).command});
 }
 
 void describe_holders(const EmptyPool& pool, Shortage shortage, Finding& finding) {

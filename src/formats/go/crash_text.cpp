@@ -19,9 +19,10 @@ constexpr auto runtime_panics =
 constexpr auto runtime_faults = std::to_array<std::string_view>(
     {"concurrent map iteration and map write", "concurrent map read and map write", "concurrent map writes",
      "stack overflow", "sync: unlock of unlocked mutex", "sync: Unlock of unlocked RWMutex",
-     "sync: RUnlock of unlocked RWMutex", "sync: inconsistent mutex state", "unexpected signal during runtime execution",
-     "found bad pointer in Go heap", "found pointer to free object", "invalid pointer found on stack",
-     "go of nil func value", "no goroutines (main called runtime.Goexit)", "out of memory", "fault", "checkptr"});
+     "sync: RUnlock of unlocked RWMutex", "sync: inconsistent mutex state",
+     "unexpected signal during runtime execution", "found bad pointer in Go heap", "found pointer to free object",
+     "invalid pointer found on stack", "go of nil func value", "no goroutines (main called runtime.Goexit)",
+     "out of memory", "fault", "checkptr"});
 
 std::string fatal_wording(std::string_view message) {
   const auto known = std::ranges::find_if(runtime_faults, [&](auto fault) { return message.starts_with(fault); });

@@ -5,8 +5,8 @@
 #include "base/scan.h"
 #include "base/secrets.h"
 #include "base/wording.h"
-#include "formats/jfr/strings.h"
 #include "formats/jfr/privacy.h"
+#include "formats/jfr/strings.h"
 
 namespace culprit {
 namespace {

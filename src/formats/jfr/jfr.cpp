@@ -144,7 +144,8 @@ void add_recorded_gauges(const JfrRun& run, const VmReport& jvm, const ReadConte
   context.file.os_samples.push_back(std::move(sample));
 }
 
-void add_recorded_run(const JfrRun& run, const std::shared_ptr<const RandomFile>& file, const ReadContext& context, const ReadSettings& settings) {
+void add_recorded_run(const JfrRun& run, const std::shared_ptr<const RandomFile>& file, const ReadContext& context,
+                      const ReadSettings& settings) {
   const auto recording = std::make_shared<Recording>();
   recording->has_tallies = settings.tallies_events;
   VmReport report = describe_recorded_jvm(run, context, *recording);
@@ -201,7 +202,8 @@ void read_jfr(Source& source, const ReadContext& context, const ReadSettings& se
   }
   std::vector<std::string> problems;
   std::vector<ChunkContents> chunks =
-      read_chunks(*file, list_chunks(*file, problems), {.tallies = settings.tallies_events}, context.dictionary, context.origin.path, settings.jobs);
+      read_chunks(*file, list_chunks(*file, problems), {.tallies = settings.tallies_events}, context.dictionary,
+                  context.origin.path, settings.jobs);
   uint64_t lost_bytes = 0;
   for (const ChunkContents& chunk : chunks) {
     if (!chunk.problem.empty()) problems.push_back(chunk.problem);

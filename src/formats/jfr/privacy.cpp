@@ -11,8 +11,10 @@ namespace {
 
 // Every length stays as it is, so the offsets in the chunk stay true.
 void overwrite_with_stars(const JfrString& string, std::string& chunk) {
-  for (char& byte : std::span(chunk).subspan(static_cast<size_t>(string.bytes.data() - chunk.data()), string.bytes.size())) {
-    const bool continues_varint = string.form == JfrString::Form::utf16_varints && (static_cast<uint8_t>(byte) & 0x80U) != 0;
+  for (char& byte :
+       std::span(chunk).subspan(static_cast<size_t>(string.bytes.data() - chunk.data()), string.bytes.size())) {
+    const bool continues_varint =
+        string.form == JfrString::Form::utf16_varints && (static_cast<uint8_t>(byte) & 0x80U) != 0;
     byte = continues_varint ? '\xAA' : '*';
   }
 }
@@ -44,7 +46,8 @@ std::shared_ptr<const RandomFile> masked_recording(const RandomFile& file) {
       JfrValue(chunk, type, record.body).for_each_field([&](const JfrField& field, const JfrValue& value) {
         if (field.type->form != JfrForm::string || field.is_array) return;
         const JfrString string = value.string();
-        if (!string.bytes.empty() && holds_secret(type.event_name(), field.name, value)) overwrite_with_stars(string, bytes);
+        if (!string.bytes.empty() && holds_secret(type.event_name(), field.name, value))
+          overwrite_with_stars(string, bytes);
       });
     });
     copy->append(bytes);

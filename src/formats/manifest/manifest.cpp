@@ -16,16 +16,17 @@ bool is_manifest(std::string_view head) {
 }
 
 void read_manifest(Source& source, const ReadContext& context) {
-  
   try {
     const nlohmann::json manifest = nlohmann::json::parse(source.peek(mebibyte));
     if (manifest.at("version").get<int>() > bundle_version)
-      context.add_problem(EvidenceKind::manifest, "is from a later culprit, so this one may not read all of the bundle");
+      context.add_problem(EvidenceKind::manifest,
+                          "is from a later culprit, so this one may not read all of the bundle");
     context.file.captured_pid = manifest.at("pid").get<uint32_t>();
     constexpr size_t longest_failure = 500;
     for (const nlohmann::json& step : manifest.at("steps")) {
       if (!step.contains("failure")) continue;
-      const std::string text = fmt::format("no {}: {}", step.at("name").get<std::string>(), step["failure"].get<std::string>());
+      const std::string text =
+          fmt::format("no {}: {}", step.at("name").get<std::string>(), step["failure"].get<std::string>());
       context.add_problem(EvidenceKind::manifest, shortened(text, longest_failure));
     }
   } catch (const nlohmann::json::exception&) {

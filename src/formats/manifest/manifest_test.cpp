@@ -7,7 +7,8 @@ namespace {
 std::string manifest_of_version(int version) {
   return R"({
  "format": "culprit-bundle",
- "version": )" + std::to_string(version) + R"(, "culprit": "0.1.0", "host": "web3", "pid": 4711, "inner_pid": 1,
+ "version": )" +
+         std::to_string(version) + R"(, "culprit": "0.1.0", "host": "web3", "pid": 4711, "inner_pid": 1,
  "started": "2030-01-31T10:00:00Z", "seconds": 9.1,
  "steps": [{"name": "thread dump", "seconds": 0.004}, {"name": "recording", "seconds": 0, "failure": "its heap is nearly full"}],
  "files": [{"name": "t1-threads.txt", "bytes": 9000}]

@@ -49,7 +49,7 @@ void restate_thread(const Sighting& sighting, Excerpt& excerpt) {
                         goroutine->waited_minutes > 0 ? fmt::format(", {} minutes", goroutine->waited_minutes) : "",
                         goroutine->is_locked_to_thread ? ", locked to thread" : "")
           : fmt::format("\"{}\" {}", thread.name.view(), name_of(thread.state)));
-  
+
   for (size_t depth = 0; depth < thread.frames().size(); ++depth) {
     const bool is_cited = excerpt.cited == 0U && quotes_frame(excerpt.quote, dump, thread, depth);
     if (depth >= most_excerpt_frames && !is_cited) continue;
@@ -90,7 +90,8 @@ bool restate_entries(const std::vector<Logged<Entry>>& entries, QuoteOf quote_of
 
 // The stack of the recorded event whose frame is quoted.
 template <class Row>
-bool restate_event(const RecordingFacts& recording, std::vector<Row> RecordingPart::*member, double time, Excerpt& excerpt) {
+bool restate_event(const RecordingFacts& recording, std::vector<Row> RecordingPart::*member, double time,
+                   Excerpt& excerpt) {
   for (const Row* event : recording.rows(member, [&](const Row& row) { return std::abs(row.time - time) < 1; })) {
     const auto& frames = event->stack->frames;
     const auto is_cited = [&](const Frame* frame) { return recording.quote(event->time, *frame) == excerpt.quote; };
@@ -99,7 +100,8 @@ bool restate_event(const RecordingFacts& recording, std::vector<Row> RecordingPa
     if (cited == frames.end()) continue;
     excerpt.lines.emplace_back(0, format_instant(event->time));
     excerpt.cited = cited - frames.begin() + 1;
-    for (const Frame* frame : std::span(frames).first(std::min(frames.size(), std::max(most_excerpt_frames, *excerpt.cited))))
+    for (const Frame* frame :
+         std::span(frames).first(std::min(frames.size(), std::max(most_excerpt_frames, *excerpt.cited))))
       excerpt.lines.emplace_back(0, "    at " + frame->text());
     return true;
   }

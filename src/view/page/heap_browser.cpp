@@ -108,8 +108,7 @@ HeapBrowser::Index& HeapBrowser::index(Progress& progress) {
     paths.emplace(dump_.graph, through).reaches(no_object);
   };
   const std::array<std::function<void()>, 5> parts{
-      [&] { made->strings.emplace(dump_); },
-      [&] { made->referrers.emplace(dump_.graph, dump_.tree); },
+      [&] { made->strings.emplace(dump_); }, [&] { made->referrers.emplace(dump_.graph, dump_.tree); },
       [&] { search_all(made->strong_paths, RootPaths::Through::strong_references); },
       [&] {
         made->classes = heap_tables(facts_, {.choice = {{"histogram"}, 0}}).front();

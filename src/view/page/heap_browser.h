@@ -20,7 +20,6 @@ class HeapBrowser {
   [[nodiscard]] std::pair<std::vector<HeapNode>, size_t> children(const std::string& object, size_t offset) const;
   [[nodiscard]] std::vector<Table> object(const std::string& object, size_t offset) const;
   [[nodiscard]] std::vector<Table> instances(const std::string& class_name, size_t offset) const;
-  
 
   // The first of these builds the index that all of them use.
   std::vector<Table> referrers(const std::string& object, size_t offset, Progress& progress);

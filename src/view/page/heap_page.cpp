@@ -41,9 +41,8 @@ void add_tiles(const HeapDump& dump, std::span<const ObjectId> objects, size_t d
   uint64_t seen_bytes = 0;
   for (const ObjectId object : objects) {
     seen_bytes += object == graph.root() ? node.bytes : dump.tree.retained_bytes(object);
-    
+
     dump.tree.for_each_child(graph, object, [&](ObjectId child) {
-      
       const uint64_t bytes = dump.tree.retained_bytes(child);
       bytes > smallest ? large.push_back(child) : crowds[graph.object_types[child]].add(child, bytes);
     });
@@ -55,7 +54,7 @@ void add_tiles(const HeapDump& dump, std::span<const ObjectId> objects, size_t d
     if (depth < deepest_tile && !is_next_in_chain) add_tiles(dump, inner, depth + 1, tile);
     node.children.push_back(std::move(tile));
   };
-  
+
   for (const ObjectId child : large) add_tile(heap_node_of(dump, objects.front(), child), {&child, 1});
   const double scale = static_cast<double>(node.bytes) / static_cast<double>(std::max<uint64_t>(seen_bytes, 1));
   const auto scaled = [&](uint64_t figure) { return static_cast<uint64_t>(scale * static_cast<double>(figure)); };
@@ -118,7 +117,8 @@ std::optional<HeapPage> heap_page_of(const Facts& facts) {
   }
   page.tables = heap_tables(facts, {.has_class_totals = false, .choice = {{"summary", "histogram"}, histogram_rows}});
   if (facts.memory().heap_dumps.size() > 1) add_growth(page.tables.back(), *facts.memory().heap_dumps.front().dump);
-  const HeapQuery rest{.has_class_totals = false, .choice = {{"loaders", "threads", "virtual", "finalizers", "waste"}, page_rows}};
+  const HeapQuery rest{.has_class_totals = false,
+                       .choice = {{"loaders", "threads", "virtual", "finalizers", "waste"}, page_rows}};
   std::ranges::move(heap_tables(facts, rest), std::back_inserter(page.tables));
   return page;
 }

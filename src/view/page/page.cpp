@@ -74,11 +74,11 @@ std::optional<CollectionsPage> collections_page_of(const Facts& facts) {
 ProcessPage page_of(const Facts& facts, const Findings& findings) {
   constexpr size_t most_sites = 25;
   ProcessPage page{timeline_of(facts),
-          threads_page_of(facts),
-          collections_page_of(facts),
-          heap_page_of(facts),
-          recording_page_of(facts, {.choice = {.most_rows = most_sites}}),
-          excerpts_of(facts, findings)};
+                   threads_page_of(facts),
+                   collections_page_of(facts),
+                   heap_page_of(facts),
+                   recording_page_of(facts, {.choice = {.most_rows = most_sites}}),
+                   excerpts_of(facts, findings)};
   if (!findings.empty() && findings.front().is_alarm()) lead_with(findings.front(), page);
   return page;
 }

@@ -210,7 +210,8 @@ class TimelineBuilder {
       const auto x = series.is_primary ? clock_.of(snapshot)
                      : snapshot.time   ? clock_.of_wall_time(snapshot.time->seconds)
                                        : std::nullopt;
-      const Sightings threads = those(snapshot.threads, [](const Sighting& thread) { return thread.thread->is_virtual; });
+      const Sightings threads =
+          those(snapshot.threads, [](const Sighting& thread) { return thread.thread->is_virtual; });
       const size_t unstarted = those(threads, awaits_carrier).size();
       all.add(x, static_cast<double>(threads.size()));
       waiting.add(x, static_cast<double>(unstarted));
