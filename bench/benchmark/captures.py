@@ -31,7 +31,7 @@ CASES = (
     Case("saturated, so no recording is taken"),
     Case("saturated, with a recording of its own", flags=("-XX:StartFlightRecording", "-Xlog:jfr+startup=off")),
     Case("saturated, with `--record`", options=("--record",)),
-    Case("lightly loaded, so a recording is taken", rest_ms=10),
+    Case("nearly idle, so a recording is taken", rest_ms=100),
 )
 
 

@@ -53,6 +53,7 @@ void Exploration::add(const std::vector<Upload>& uploads, Progress& progress) {
   }
   if (std::ranges::none_of(added, &FileEvidence::has_evidence)) {
     std::vector<std::string> reasons;
+    reasons.reserve(added.size());
     for (const FileEvidence& file : added)
       reasons.push_back(fmt::format(
           "{} {}", code(report().short_path(file.path)),

@@ -5,7 +5,7 @@
 
 namespace culprit {
 
-void Bundle::add(std::string name, std::string_view contents) {
+void Bundle::add(const std::string& name, std::string_view contents) {
   try {
     auto file = std::make_shared<RandomFile>(open_temporary_file());
     file->append(contents);

@@ -24,7 +24,7 @@ class Bundle {
   };
 
   // Throws CaptureError when the temporary folder is full.
-  void add(std::string name, std::string_view contents);
+  void add(const std::string& name, std::string_view contents);
   void add(std::string name, std::shared_ptr<const RandomFile> file);
   void record(Step step);
 

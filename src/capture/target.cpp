@@ -76,6 +76,10 @@ double Target::cpu_seconds() const {
   return seconds_in_stat(*this, user_time_field) + seconds_in_stat(*this, user_time_field + 1);
 }
 
+double Target::threads() const {
+  return leading_decimal(status_field(read("status").value_or(""), "Threads")).value_or(0);
+}
+
 bool Target::is_alive() const {
   const std::string status = read("status").value_or("");
   const std::string_view state = status_field(status, "State");

@@ -36,6 +36,7 @@ class Target {
   // Since 1970, to a few milliseconds.
   [[nodiscard]] double start_time() const;
   [[nodiscard]] double cpu_seconds() const;
+  [[nodiscard]] double threads() const;
   // False for a zombie too.
   [[nodiscard]] bool is_alive() const;
 

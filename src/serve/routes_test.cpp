@@ -16,7 +16,7 @@ class Explorer : public testing::Test {
     return examine_heap(heap.file()).incident;
   }
 
-  HttpResponse send(HttpRequest request) {
+  HttpResponse send(const HttpRequest& request) {
     HttpResponse response;
     do {
       response = routes.answer(request);

@@ -170,8 +170,10 @@ bool are_in_step(const GoroutinePile& one, const GoroutinePile& other) {
   return less > 0 && std::round(ratio) <= 4 && std::abs(ratio / std::round(ratio) - 1) <= tolerance;
 }
 
-std::vector<GoroutinePile> goroutine_piles_of(const Series& series, std::span<const Profile* const> profiles) {
-  const std::vector<const Snapshot*> snapshots = snapshots_that_count(series);
+namespace {
+
+// The piles of the latest snapshot, with their sizes in the earlier ones.
+Groups<PileKey, GoroutinePile> count_piles(const std::vector<const Snapshot*>& snapshots) {
   Groups<PileKey, GoroutinePile> by_key;
   HashMap<const Activity*, const Frame*> sites;
   for (size_t index = snapshots.size(); index-- > 0;) {
@@ -188,9 +190,16 @@ std::vector<GoroutinePile> goroutine_piles_of(const Series& series, std::span<co
       if (is_compared && goroutine->thread->id) ++(goroutine->next != nullptr ? pile.stayed : pile.left);
     }
   }
+  return by_key;
+}
+
+}  // namespace
+
+std::vector<GoroutinePile> goroutine_piles_of(const Series& series, std::span<const Profile* const> profiles) {
+  const std::vector<const Snapshot*> snapshots = snapshots_that_count(series);
   std::vector<GoroutinePile> piles;
   Sightings one_of_each;
-  for (auto& [key, pile] : by_key) {
+  for (auto& [key, pile] : count_piles(snapshots)) {
     one_of_each.push_back(pile.members.front());
     piles.push_back(std::move(pile));
   }

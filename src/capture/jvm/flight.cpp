@@ -13,14 +13,12 @@
 namespace culprit {
 namespace {
 
-constexpr std::pair<std::string_view, std::string_view> shipped_settings[] = {
-    // NOLINT(*-avoid-c-arrays)
-#include "flight_settings.inc"
-};
-
 // The capture takes its own dumps, and seconds are too few for old objects. Both would cost pauses.
 std::string short_flight_settings() {
-  std::string settings(shipped_settings[0].second);
+  const std::initializer_list<std::pair<std::string_view, std::string_view>> shipped{
+#include "flight_settings.inc"
+  };
+  std::string settings(shipped.begin()->second);
   for (const char* event : {"jdk.ThreadDump\"", "jdk.OldObjectSample\""})
     settings.replace(settings.find("true", settings.find(event)), std::strlen("true"), "false");
   return settings;
@@ -67,16 +65,19 @@ std::string lack_of_room_to_record(const Target& target) {
   return "";
 }
 
-std::optional<double> load_against_recording(const Capture& capture) {
+std::optional<double> load_against_recording(const Capture& capture, bool has_virtual_threads) {
+  constexpr double idle_load = 0.02;
   constexpr double slight_load = 0.1;
   constexpr double look_seconds = 0.4;
   const double cores = usable_cores(capture.target);
   const double begun = capture.elapsed_seconds();
   const double used = capture.target.cpu_seconds();
+  const double threads = capture.target.threads();
   for (;;) {
     capture.wait_until(capture.elapsed_seconds() + look_seconds);
     const double load = (capture.target.cpu_seconds() - used) / (capture.elapsed_seconds() - begun) / cores;
-    if (load <= slight_load) return std::nullopt;
+    const bool is_needed = has_virtual_threads || capture.target.threads() > threads;
+    if (load <= (is_needed ? slight_load : idle_load)) return std::nullopt;
     if (capture.elapsed_seconds() > std::min(capture.options.seconds / 3, 3.0)) return load;
   }
 }

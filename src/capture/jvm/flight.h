@@ -10,8 +10,9 @@ namespace culprit {
 std::string lack_of_room_to_record(const Target& target);
 
 // Watches the JVM for a moment, and gives the share of its cores that it uses if that is too much for its first
-// recording. Starting the recorder redefines classes, upon which the JVM throws all its compiled code away.
-std::optional<double> load_against_recording(const Capture& capture);
+// recording. Starting the recorder redefines classes, upon which the JVM throws all its compiled code away. More is
+// accepted where only a recording can name the cause: with virtual threads, or while threads multiply.
+std::optional<double> load_against_recording(const Capture& capture, bool has_virtual_threads);
 
 // A flight recording of our own. It is stopped afterwards, and would end by itself soon after the capture.
 class Flight {

@@ -109,8 +109,7 @@ class JvmCapture {
   }
 
   size_t plan_samples() {
-    const double threads = leading_decimal(status_field(target_.read("status").value_or(""), "Threads")).value_or(0);
-    const double pause = threads / dumped_threads_per_second;
+    const double pause = target_.threads() / dumped_threads_per_second;
     const double walk = options_.takes_locks ? used_heap_bytes() / walked_bytes_per_second : 0;
     if (is_listening_ && pause + walk > slight_pause_seconds)
       options_.announce(
@@ -179,7 +178,7 @@ class JvmCapture {
   }
 
   void begin_recording() {
-    const auto load = hints_.has_recorded ? std::nullopt : load_against_recording(capture_);
+    const auto load = hints_.has_recorded ? std::nullopt : load_against_recording(capture_, hints_.has_virtual_threads);
     std::string objection = lack_of_room_to_record(target_);
     if (load && objection.empty()) {
       const std::string cost = fmt::format(

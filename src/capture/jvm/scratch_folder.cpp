@@ -27,7 +27,7 @@ bool has_room_for(const Descriptor& folder, double bytes) {
 
 std::string unique_suffix() { return fmt::format("{:08x}", std::random_device()()); }
 
-ScratchFolder::ScratchFolder(const Target& target, double bytes, std::function<void()> before_removal)
+ScratchFolder::ScratchFolder(const Target& target, double bytes, const std::function<void()>& before_removal)
     : target_(target), name_(".culprit-" + unique_suffix()) {
   for (const std::string& place : {std::string("/tmp"), std::string("/var/tmp"), target.link("cwd")}) {
     parent_ = target.open_in_root(parent_path_ = place, O_PATH | O_DIRECTORY);

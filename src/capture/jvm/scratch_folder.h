@@ -14,7 +14,7 @@ class ScratchFolder {
  public:
   // `bytes` is how much room it needs. `before_removal` runs first, and must not throw. Throws StepError.
   ScratchFolder(
-      const Target& target, double bytes, std::function<void()> before_removal = [] {});
+      const Target& target, double bytes, const std::function<void()>& before_removal = [] {});
 
   // As the JVM must be told it.
   [[nodiscard]] std::string path_of(const std::string& name) const { return parent_path_ + "/" + name_ + "/" + name; }

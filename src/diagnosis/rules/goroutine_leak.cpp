@@ -58,6 +58,17 @@ std::optional<Judgement> judge_locked_pile(const GoroutinePile& pile) {
   return size >= many_goroutines ? std::optional(Judgement{}) : std::nullopt;
 }
 
+std::optional<Judgement> judge_abandoned_pile(const GoroutinePile& pile, bool is_spread) {
+  const size_t size = pile.members.size();
+  if (pile.has_even_ages) return Judgement{Severity::warning, Confidence::high};
+  // Generators and the stages of a pipeline wait to send by design.
+  if (pile.is_fixed_set) return std::nullopt;
+  const bool has_lasted = 2 * pile.waited_for_minutes >= size || (pile.stayed >= size && pile.orphans > 0);
+  if ((is_spread || has_lasted) && size >= many_goroutines / 2) return Judgement{Severity::warning, Confidence::medium};
+  if (size >= very_many_goroutines && !pile.has_ids()) return Judgement{Severity::warning, Confidence::low};
+  return size >= many_goroutines ? std::optional(Judgement{}) : std::nullopt;
+}
+
 std::optional<Judgement> judge_standing_pile(const GoroutinePile& pile) {
   const size_t size = pile.members.size();
   const bool is_moving = 3 * pile.left > pile.stayed;
@@ -67,16 +78,7 @@ std::optional<Judgement> judge_standing_pile(const GoroutinePile& pile) {
   const bool has_stopped = pile.sizes.size() > 1 && pile.growth() == 0 &&
                            (!pile.per_second || *pile.per_second * pile.seconds_observed.value_or(10) >= 3);
   const bool is_spread = (pile.has_even_ages || pile.has_even_ids) && !has_stopped;
-  if (is_abandoned_by_nature(pile)) {
-    if (pile.has_even_ages) return Judgement{Severity::warning, Confidence::high};
-    // Generators and the stages of a pipeline wait to send by design.
-    if (pile.is_fixed_set) return std::nullopt;
-    const bool has_lasted = 2 * pile.waited_for_minutes >= size || (pile.stayed >= size && pile.orphans > 0);
-    if ((is_spread || has_lasted) && size >= many_goroutines / 2)
-      return Judgement{Severity::warning, Confidence::medium};
-    if (size >= very_many_goroutines && !pile.has_ids()) return Judgement{Severity::warning, Confidence::low};
-    return size >= many_goroutines ? std::optional(Judgement{}) : std::nullopt;
-  }
+  if (is_abandoned_by_nature(pile)) return judge_abandoned_pile(pile, is_spread);
   // Without ids or ages, watchers and workers look the same.
   if (!is_spread || size < many_goroutines)
     return size >= 10 * very_many_goroutines && pile.sizes.size() == 1 && !pile.has_ids() ? std::optional(Judgement{})

@@ -36,8 +36,8 @@ std::vector<FlameBox> boxes_of(const Groups<const Stack*, double>& stacks) {
 double narrowest_shown(const std::vector<FlameBox>& boxes) {
   constexpr size_t most_boxes = 8000;
   if (boxes.size() <= most_boxes) return 0;
-  std::vector<double> values;
-  for (const FlameBox& box : boxes) values.push_back(box.value);
+  std::vector<double> values(boxes.size());
+  std::ranges::transform(boxes, values.begin(), &FlameBox::value);
   std::ranges::nth_element(values, values.begin() + most_boxes, std::greater());
   return values[most_boxes];
 }

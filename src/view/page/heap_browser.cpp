@@ -46,6 +46,7 @@ std::pair<std::vector<HeapNode>, size_t> HeapBrowser::children(const std::string
   const size_t total = found.size();
   keep_page(found, dump_, offset);
   std::vector<HeapNode> nodes;
+  nodes.reserve(found.size());
   for (const ObjectId child : found) nodes.push_back(heap_node_of(dump_, parent, child));
   return {std::move(nodes), total};
 }
