@@ -191,6 +191,7 @@ struct RecordingPart {
   std::vector<StackTally> stack_tallies;
   std::vector<ThreadTally> thread_tallies;
   std::vector<ListedEvent> listed;
+  bool has_estimates = false;
 };
 
 // Which events to read, and what to keep of them beyond what every diagnosis needs.
@@ -204,6 +205,8 @@ struct EventFilter {
   NameTest listed_type;    // empty for none
   size_t most_listed = 0;  // of each type in each part, the earliest; 0 for all
   bool shows_secrets = false;
+  // Of each type in each part; 0 for all. Beyond that, a random sample of the brief events is tallied, and scaled up.
+  size_t most_tallied = 0;
 
   [[nodiscard]] bool is_selective() const { return std::isfinite(from) || std::isfinite(to) || thread; }
 };

@@ -86,11 +86,16 @@ std::vector<Table> jfr_tables(const Facts& facts, const JfrQuery& query,
   }
   const RecordingFacts selected(facts.process(),
                                 {range.from, range.to, name_test_for(query.thread_pattern), query.event_pattern.empty(),
-                                 name_test_for(query.event_pattern), query.choice.most_rows, query.shows_secrets});
+                                 name_test_for(query.event_pattern), query.choice.most_rows, query.shows_secrets, query.accepts_estimates ? most_tallied_for_page : 0});
   if (visit) visit(selected);
   const JfrInput input{facts, selected, query, {std::max(range.from, whole.from), std::min(range.to, whole.to)}};
-  return query.event_pattern.empty() ? make_tables("jfr", jfr_table_kinds, input, query.choice)
-                                     : listed_event_tables(input);
+  if (!query.event_pattern.empty()) return listed_event_tables(input);
+  std::vector<Table> tables = make_tables("jfr", jfr_table_kinds, input, query.choice);
+  if (selected.has_estimates() && tables.front().key == "summary") {
+    tables.front().columns.push_back({"estimated", "the other tables"});
+    tables.front().rows.front().emplace_back("are estimated from a sample; the explorer counts every event");
+  }
+  return tables;
 }
 
 }  // namespace culprit

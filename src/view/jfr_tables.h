@@ -18,7 +18,11 @@ struct JfrQuery {
   bool shows_secrets = false;
   bool has_tallies = true;  // else only the tables that need no second reading of the files
   TableChoice choice;
+  bool accepts_estimates = false;
 };
+
+// Events of one type. A flame graph of this many shows a box of 1% to within a tenth.
+inline constexpr size_t most_tallied_for_page = 10'000;
 
 std::vector<std::string> jfr_table_keys();
 

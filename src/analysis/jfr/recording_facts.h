@@ -28,6 +28,7 @@ class RecordingFacts {
   std::optional<uint32_t> carrier_parallelism;
 
   [[nodiscard]] bool empty() const { return parts.empty(); }
+  [[nodiscard]] bool has_estimates() const { return std::ranges::any_of(parts, &RecordingPart::has_estimates); }
   // The latest setting that the recordings state.
   [[nodiscard]] const EventSetting* setting(EventKind kind) const;
   [[nodiscard]] bool is_off(EventKind kind) const { return setting(kind) != nullptr && !setting(kind)->is_on; }

@@ -43,7 +43,7 @@ struct JfrRoute {
 void read_chunk_events(const JfrChunk& chunk, const EventFilter& filter, Dictionary& dictionary,
                        ChunkContents& contents) {
   JfrNames names(chunk, dictionary);
-  JfrThreadEvents thread_events(chunk, names, filter.tallies);
+  JfrThreadEvents thread_events(chunk, names, filter);
   JfrEventList list(chunk, names, filter);
   JfrSelection selection(filter, names);
   const VmEventTarget target{chunk, names, dictionary.symbols, contents};

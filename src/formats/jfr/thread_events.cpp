@@ -60,8 +60,8 @@ std::optional<EventKind> thread_event_kind(std::string_view event_name) {
   return source != nullptr ? std::optional(source->kind) : std::nullopt;
 }
 
-JfrThreadEvents::JfrThreadEvents(const JfrChunk& chunk, JfrNames& names, bool tallies)
-    : chunk_(chunk), names_(names), tallies_(tallies) {
+JfrThreadEvents::JfrThreadEvents(const JfrChunk& chunk, JfrNames& names, const EventFilter& filter)
+    : chunk_(chunk), names_(names), tallies_(filter.tallies) {
   TextMap<bool> recorded;
   for (const JfrType& type : chunk.metadata().types()) {
     if (chunk.events_of(type) > 0 && thread_event_source(type.event_name()) != nullptr)
@@ -71,6 +71,8 @@ JfrThreadEvents::JfrThreadEvents(const JfrChunk& chunk, JfrNames& names, bool ta
     const bool is_read =
         recorded.contains(type.event_name()) && !recorded.contains(thread_event_source(type.event_name())->yields_to);
     plans_.push_back(is_read ? plan_for(type) : Plan());
+    if (is_read && filter.most_tallied > 0 && plans_.back().least_ticks > 0)
+      plans_.back().stride = static_cast<uint32_t>((chunk.events_of(type) - 1) / filter.most_tallied + 1);
   }
 }
 
@@ -133,9 +135,17 @@ EventKind JfrThreadEvents::kind_of(const Plan& plan, uint64_t subject_key) {
   return sleeps ? EventKind::idle_sample : plan.source->kind;
 }
 
+// Every nth event could fall in step with a cycle of the program.
+bool JfrThreadEvents::draws(const Plan& plan) {
+  random_ = random_ * 6'364'136'223'846'793'005U + 1'442'695'040'888'963'407U;
+  return (random_ >> 32U) * plan.stride >> 32U == 0;
+}
+
 void JfrThreadEvents::add(const JfrType& type, std::string_view body) {
   const Plan& plan = plans_[type.index];
-  if (!tallies_ && plan.leads_with_duration && plan.source->kind != EventKind::sample) {
+  const bool is_drawn = tallies_ && draws(plan);
+  if (!is_drawn && plan.least_ticks == UINT64_MAX && plan.source->kind != EventKind::sample) return;
+  if (!is_drawn && plan.leads_with_duration && plan.source->kind != EventKind::sample) {
     // The cursor is let past the event's end, where it is faster; `decode` then checks the event that is kept.
     Cursor in(chunk_.onwards(body), ByteOrder::big);
     in.varint();
@@ -143,8 +153,9 @@ void JfrThreadEvents::add(const JfrType& type, std::string_view body) {
   }
   Values values;
   if (!decode(plan, body, values)) return;
-  if (tallies_) tally(plan, values, body);
-  if (values[duration] >= plan.least_ticks) {
+  const bool is_long = values[duration] >= plan.least_ticks;
+  if (is_drawn || (tallies_ && is_long)) tally(plan, values, body, is_long ? 1 : plan.stride);
+  if (is_long) {
     // Idle workers park far longer than anyone waits for a lock, and must not crowd those waits out.
     const uint64_t blocker = plan.source->kind == EventKind::park ? values[subject] : 0;
     waits_[{type.index, blocker}].push_back({values[duration], body});
@@ -155,7 +166,7 @@ void JfrThreadEvents::add(const JfrType& type, std::string_view body) {
   }
 }
 
-void JfrThreadEvents::tally(const Plan& plan, const Values& values, std::string_view body) {
+void JfrThreadEvents::tally(const Plan& plan, const Values& values, std::string_view body, uint32_t weight) {
   const EventKind kind = kind_of(plan, values[subject]);
   const double seconds = static_cast<double>(values[duration]) * chunk_.place().seconds_per_tick;
   const auto size = static_cast<uint64_t>(std::max<int64_t>(static_cast<int64_t>(values[amount]), 0));
@@ -168,6 +179,7 @@ void JfrThreadEvents::tally(const Plan& plan, const Values& values, std::string_
   if (chunk_.place().offset == 0 && of_thread.count == 0 && plan.source->amount == "weight" &&
       !names_.thread(constant(plan, thread, values[thread])).is_virtual)
     one.bytes = std::min(one.bytes, usual_weight_bytes);
+  one = {weight * one.count, weight * one.seconds, one.longest_seconds, weight * one.bytes};
   of_thread.add(one);
   const uint64_t service = values[port] < first_client_port ? values[port] : 0;
   Sum& sum = by_stack_[{plan.type->index, values[stack], values[subject] + service}];
@@ -208,6 +220,7 @@ void JfrThreadEvents::keep_waits(const Plan& plan, std::vector<Candidate>& candi
 }
 
 void JfrThreadEvents::finish(RecordingPart& part) {
+  part.has_estimates = std::ranges::any_of(plans_, [](const Plan& plan) { return plan.stride > 1; });
   part.samples = std::move(samples_);
   part.samples.shrink_to_fit();
   for (auto& [key, candidates] : waits_) keep_waits(plans_[key.first], candidates, part);

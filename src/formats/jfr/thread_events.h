@@ -14,7 +14,7 @@ std::optional<EventKind> thread_event_kind(std::string_view event_name);
 // up once, and keys are only followed to their constants for the events that are kept, or once for each tally.
 class JfrThreadEvents {
  public:
-  JfrThreadEvents(const JfrChunk& chunk, JfrNames& names, bool tallies);
+  JfrThreadEvents(const JfrChunk& chunk, JfrNames& names, const EventFilter& filter);
 
   [[nodiscard]] bool wants(const JfrType& type) const { return !plans_[type.index].steps.empty(); }
   void add(const JfrType& type, std::string_view body);
@@ -31,6 +31,7 @@ class JfrThreadEvents {
     const Source* source = nullptr;
     std::vector<std::pair<const JfrField*, Role>> steps;
     std::array<const JfrField*, roles> fields{};
+    uint32_t stride = 1;  // one in so many brief events is tallied
     uint64_t least_ticks = UINT64_MAX;  // of an event that is kept by itself
     bool leads_with_duration = false;   // after the start, so that the rest of a brief event need not be read
   };
@@ -46,7 +47,8 @@ class JfrThreadEvents {
   [[nodiscard]] Plan plan_for(const JfrType& type) const;
   bool decode(const Plan& plan, std::string_view body, Values& values) const;
   [[nodiscard]] JfrValue constant(const Plan& plan, Role role, uint64_t key) const;
-  void tally(const Plan& plan, const Values& values, std::string_view body);
+  bool draws(const Plan& plan);
+  void tally(const Plan& plan, const Values& values, std::string_view body, uint32_t weight);
   EventKind kind_of(const Plan& plan, uint64_t subject_key);
   Symbol subject_of(const Plan& plan, std::string_view body);
   void keep_waits(const Plan& plan, std::vector<Candidate>& candidates, RecordingPart& part);
@@ -54,6 +56,7 @@ class JfrThreadEvents {
   const JfrChunk& chunk_;
   JfrNames& names_;
   bool tallies_;
+  uint64_t random_ = 0;
   std::vector<Plan> plans_;  // by type
   std::vector<ThreadEvent> samples_;
   // Each by type first

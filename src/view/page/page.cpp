@@ -77,7 +77,7 @@ ProcessPage page_of(const Facts& facts, const Findings& findings) {
                    threads_page_of(facts),
                    collections_page_of(facts),
                    heap_page_of(facts),
-                   recording_page_of(facts, {.choice = {.most_rows = most_sites}}),
+                   recording_page_of(facts, {.choice = {.most_rows = most_sites}, .accepts_estimates = true}),
                    excerpts_of(facts, findings)};
   if (!findings.empty() && findings.front().is_alarm()) lead_with(findings.front(), page);
   return page;

@@ -40,7 +40,7 @@ struct FrameList {
 
 struct Flame {
   std::string_view key;
-  std::string_view title;
+  std::string title;
   Unit unit = Unit::count;
   double total = 0;
   FrameList frames;

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/scan.h"
+#include "formats/read_evidence.h"
 #include "render/render.h"
 #include "testing/fake_gc.h"
 #include "testing/fake_go.h"
@@ -104,6 +105,20 @@ TEST(Page, TilesManySmallObjectsByWhatTheyHold) {
   }
   EXPECT_EQ(tile["name"], "byte[]");
   EXPECT_THAT(tile["detail"].get<std::string>(), testing::MatchesRegex("about (4,9..|5,0..) objects"));
+}
+
+TEST(Page, EstimatesTheFlameOfManySamplesAndSaysSo) {
+  FakeChunk chunk(600, 800);
+  chunk.add_samples(600, 1200, chunk.thread("main", 1), {"com.shop.Tax.add:5"});
+  chunk.add_samples(1200, 1400, chunk.thread("main", 1), {"com.shop.Till.run:4"});
+  Incident incident;
+  const std::string bytes = chunk.bytes();
+  Source source = memory_source(bytes);
+  incident.files = read_evidence("a.jfr", source, *incident.dictionary, {.tallies_events = true, .most_tallied = most_tallied_for_page});
+  const nlohmann::json flame = page_in(render_html(investigate(incident, {.details = {.has_page = true}}), false))["processes"][0]["recording"]["flames"][0];
+  EXPECT_EQ(flame["title"], "CPU samples, estimated");
+  EXPECT_NEAR(flame["values"][0].get<double>(), 30'000, 1000);
+  EXPECT_NEAR(flame["values"][1].get<double>(), 10'000, 600);
 }
 
 TEST(Page, AddsSamplesUpIntoAFlame) {

@@ -29,6 +29,7 @@ std::vector<Flame> flames_of(const RecordingFacts& recording, Activities& activi
   add(cpu, {"cpu", "CPU samples"});
   add(allocation, {"allocation", "Allocation", Unit::bytes});
   add(locks, {"locks", "Waits for locks", Unit::seconds});
+  for (Flame& flame : flames) flame.title += recording.has_estimates() ? ", estimated" : "";
   add(pinning, {"pinning", "Carriers pinned", Unit::seconds});
   add(starts, {"thread-starts", "Threads started"});
   return flames;
