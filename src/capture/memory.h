@@ -23,6 +23,10 @@ class ProcessMemory {
     Value value{};
     return read(address, {reinterpret_cast<char*>(&value), sizeof value}) ? std::optional(value) : std::nullopt;
   }
+  template <class Value, size_t Extent>
+  [[nodiscard]] bool read_values(uint64_t address, std::span<Value, Extent> values) const {
+    return read(address, {reinterpret_cast<char*>(values.data()), values.size_bytes()});
+  }
   // Up to the first zero byte, or `most` bytes.
   [[nodiscard]] std::optional<std::string> text_at(uint64_t address, size_t most) const;
 

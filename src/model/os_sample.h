@@ -35,6 +35,7 @@ enum class GaugeKind : uint8_t {
   throttled_periods,
   // From the Go runtime:
   runtime_threads,
+  runtime_thread_limit,  // as `debug.SetMaxThreads` sets it
   peak_threads,
   idle_threads,
   max_procs,

@@ -61,6 +61,8 @@ OsThreads::OsThreads(const Facts& facts) : limit(default_go_thread_limit) {
 
   max_procs = facts.memory().timeline.flag("GOMAXPROCS");
   if (const Gauge* procs = os.latest(GaugeKind::max_procs)) max_procs = procs->value;
+  if (const Gauge* own = os.latest(GaugeKind::runtime_thread_limit); own != nullptr && own->value != limit)
+    std::tie(limit, limit_quote) = std::pair(own->value, own->quote);
   if (const Gauge* lowest = os.lowest(GaugeKind::thread_limit); lowest != nullptr && lowest->value < limit)
     std::tie(limit, limit_quote) = std::pair(lowest->value, lowest->quote);
   const GoCrash* crash = facts.process().go_crash;

@@ -13,6 +13,8 @@ namespace {
 
 constexpr auto known_metrics = std::to_array<std::pair<std::string_view, GaugeKind>>({
     {"go_threads", GaugeKind::runtime_threads},
+    {"go_threads_idle", GaugeKind::idle_threads},
+    {"go_threads_limit", GaugeKind::runtime_thread_limit},
     {"go_goroutines", GaugeKind::goroutines},
     {"go_gomaxprocs", GaugeKind::max_procs},
     {"go_sched_gomaxprocs_threads", GaugeKind::max_procs},

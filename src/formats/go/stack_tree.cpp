@@ -9,8 +9,7 @@ const GoStackTree::Step& GoStackTree::step(std::string_view call, const GoLocati
   if (const Step** known = find_in(steps_by_text_, key_)) return **known;
   std::string_view function = call;
   drop_suffix(function, "(");
-  const bool takes_pointer = (contains(function, ".(*") && !contains(after(function, ")."), ".")) ||
-                             function == "runtime.semacquire1" || function == "sync.runtime_SemacquireMutex";
+  const bool takes_pointer = takes_pointer_first(function);
   const Frame* frame = intern_go_frame(function, location.file, location.line, context_);
   const auto& [text, made] = steps_.emplace_back(
       key_,

@@ -192,6 +192,7 @@ class TracebackReader : public LineFormat {
     if (!has_dump_ || (crash_.is_announced(line) && !is_repeating_)) return true;
     if (is_repeating_ && (header.id == 0U || crash_.is_announced(line) || passed_over_ == 0)) return false;
     if (header.id && ids_.contains(*header.id)) return true;
+    if (header.is_unstopped) return false;
     // Others can be running too: any in a crash, and otherwise one that is just leaving a system call.
     const bool follows_lone_stack = dump_.threads.size() == 1;
     return header.wait == GoWait::running &&
@@ -232,6 +233,7 @@ class TracebackReader : public LineFormat {
     at_ = &tree_.root();
     header_line_ = line;
     id_ = header.id;
+    is_unstopped_ = header.is_unstopped;
     goroutine_ = {.labels = header.labels.empty() ? Symbol() : labels_of(header.labels),
                   .waited_minutes = header.minutes,
                   .first_receiver = static_cast<uint32_t>(dump_.receivers.size()),
@@ -277,7 +279,7 @@ class TracebackReader : public LineFormat {
   // Every goroutine ends with its creator, except the first and those that C code starts.
   [[nodiscard]] bool lacks_its_end() const {
     if (ends_mid_line_ || expected_ != nullptr || !call_.empty()) return !is_skipping_;
-    if (at_ == nullptr || (passed_over_ > 0 && dump_.threads.empty())) return false;
+    if (at_ == nullptr || is_unstopped_ || (passed_over_ > 0 && dump_.threads.empty())) return false;
     return at_->step == nullptr || (id_ != 1U && !goroutine_.is_locked_to_thread);
   }
 
@@ -318,6 +320,7 @@ class TracebackReader : public LineFormat {
   Goroutine goroutine_;
   std::optional<uint64_t> id_;
   uint32_t header_line_ = 0;
+  bool is_unstopped_ = false;
   std::pair<std::string, Symbol> last_labels_;
 
   // The call whose location comes next: the expected one, or else its text.
@@ -332,7 +335,6 @@ class TracebackReader : public LineFormat {
 }  // namespace
 
 void mind_pprof_limit(uint64_t file_bytes, const ReadContext& context) {
-  constexpr uint64_t pprof_limit_bytes = uint64_t{64} << 20U;
   std::vector<ThreadDump>& dumps = context.file.dumps;
   if (file_bytes == pprof_limit_bytes && dumps.size() == 1 && dumps[0].traits == goroutine_traits && dumps[0].is_whole)
     mark_as_cut(dumps[0], context);

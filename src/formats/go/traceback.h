@@ -16,6 +16,8 @@
 
 namespace culprit {
 
+inline constexpr uint64_t pprof_limit_bytes = uint64_t{64} << 20U;
+
 // Where pprof's cut falls between two goroutines, only the size of the file shows it.
 void mind_pprof_limit(uint64_t file_bytes, const ReadContext& context);
 

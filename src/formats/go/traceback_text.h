@@ -8,6 +8,9 @@
 
 namespace culprit {
 
+// A live capture puts this after the status of a goroutine whose stack changed whenever it was read.
+inline constexpr std::string_view unstopped_mark = " (not stopped)";
+
 // `goroutine 7 gp=0xc000003340 m=nil [chan send (leaked), 12 minutes, locked to thread labels:{"route": "/cart"}]:`
 struct GoroutineHeader {
   std::optional<uint64_t> id;
@@ -15,6 +18,7 @@ struct GoroutineHeader {
   uint32_t minutes = 0;
   bool is_locked = false;
   bool is_leaked = false;
+  bool is_unstopped = false;
   std::string_view labels;
 };
 
@@ -31,6 +35,9 @@ struct GoLocation {
 };
 
 std::optional<GoLocation> parse_go_location(std::string_view text);
+
+// Whether the first argument is an object whose address helps to tell locks and their holders apart.
+bool takes_pointer_first(std::string_view function);
 
 // The first argument, unless the traceback marks it as doubtful with `?`, or it is too small for an address.
 std::optional<uint64_t> first_pointer_in(std::string_view arguments);

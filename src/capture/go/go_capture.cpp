@@ -1,0 +1,142 @@
+#include "capture/go/go_capture.h"
+
+#include <fmt/chrono.h>
+
+#include "base/failure.h"
+#include "base/scan.h"
+#include "base/wording.h"
+#include "capture/go/goroutine_sampler.h"
+#include "capture/go/pprof_client.h"
+#include "formats/go/traceback.h"
+
+namespace culprit {
+namespace {
+
+constexpr int go_sample_count = 3;
+// `debug=2` stops the process for all the time that it takes to print them.
+constexpr size_t most_goroutines_to_stop_for = 2'000;
+// With no other source of ids and `go` statements, they are worth a longer pause.
+constexpr size_t most_goroutines_to_stop_for_if_unread = 10'000;
+
+constexpr std::string_view gzip_start = "\x1F\x8B";
+
+std::string time_of_sample() {
+  const auto now = std::chrono::system_clock::now();
+  const auto milliseconds = std::chrono::floor<std::chrono::milliseconds>(now.time_since_epoch()).count() % 1000;
+  return fmt::format("{:%FT%T}.{:03}Z\n", fmt::gmtime(std::chrono::system_clock::to_time_t(now)), milliseconds);
+}
+
+class GoCapture {
+ public:
+  explicit GoCapture(Capture& capture) : capture_(capture) {
+    if (!capture.options.pprof_url.empty()) endpoint_ = parse_pprof_url(capture.options.pprof_url);
+  }
+
+  void run() {
+    capture_.progress.begin("Sampling goroutines");
+    if (capture_.options.takes_heap && !endpoint_)
+      capture_.bundle.record({"heap profile", 0, "a Go process gives one only through --pprof URL"});
+    const double start = capture_.elapsed_seconds();
+    for (int index = 0; index < go_sample_count; ++index) {
+      capture_.wait_until(start + capture_.options.seconds * index / (go_sample_count - 1));
+      folder_ = fmt::format("t{}/", index + 1);
+      capture_.bundle.add(folder_ + "time.txt", time_of_sample());
+      sample_os(capture_, folder_);
+      take_goroutines();
+      save_profile("threadcreate");
+      save_profile("heap");
+    }
+    // Only a program that was built for it offers this one.
+    if (const auto index = endpoint_ ? fetch_pprof(*endpoint_, "", capture_.progress).body : "";
+        contains(index, "goroutineleak")) {
+      capture_.options.announce("asking for the profile of leaked goroutines, which runs one garbage collection");
+      save_profile("goroutineleak");
+    }
+  }
+
+ private:
+  void record(std::string step, double start, const std::string& failure) {
+    capture_.bundle.record({std::move(step), capture_.elapsed_seconds() - start, failure});
+  }
+
+  std::optional<GoSample> read_memory() {
+    if (!memory_failure_.empty()) return std::nullopt;
+    const double start = capture_.elapsed_seconds();
+    std::optional<GoSample> sample;
+    try {
+      if (!sampler_) sampler_.emplace(capture_);
+      sample = sampler_->take();
+    } catch (const CaptureError& error) {
+      memory_failure_ = error.what();
+    }
+    record("goroutines from memory", start, memory_failure_);
+    return sample;
+  }
+
+  // Nothing unless the answer opens as expected: a server can give its home page for any path.
+  std::optional<std::string> fetch(const std::string& page, std::string_view opening) {
+    if (!endpoint_ || refused_pages_.contains(page)) return std::nullopt;
+    const double start = capture_.elapsed_seconds();
+    PprofReply reply = fetch_pprof(*endpoint_, page, capture_.progress);
+    if (reply.failure.empty() && !reply.body.starts_with(opening))
+      reply.failure = fmt::format("{} sent something other than a profile; check the path", endpoint_->host);
+    record("pprof " + page, start, reply.failure);
+    if (reply.failure.empty()) return std::move(reply.body);
+    refused_pages_.insert(page);
+    pprof_failure_ = reply.failure;
+    // A process that does not answer would cost the time limit again for each page.
+    if (reply.status == 0) endpoint_.reset();
+    return std::nullopt;
+  }
+
+  bool save_profile(const std::string& name) {
+    const auto profile = fetch(name, gzip_start);
+    if (profile) capture_.bundle.add(fmt::format("{}{}.pb.gz", folder_, name), *profile);
+    return profile.has_value();
+  }
+
+  bool is_pause_short(const std::optional<GoSample>& sample) {
+    if (sample) return sample->goroutines <= most_goroutines_to_stop_for;
+    constexpr std::string_view opening = "goroutine profile: total ";
+    const auto counts = fetch("goroutine?debug=1", opening);
+    return counts && leading_integer(after(*counts, opening)) <= most_goroutines_to_stop_for_if_unread;
+  }
+
+  // Only a stopped process shows the stack of every running goroutine for certain.
+  std::optional<std::string> fetch_tracebacks(const std::optional<GoSample>& sample) {
+    may_stop_ = may_stop_ && is_pause_short(sample);
+    auto text = may_stop_ ? fetch("goroutine?debug=2", "goroutine ") : std::nullopt;
+    if (text && text->size() >= pprof_limit_bytes) text.reset();
+    may_stop_ = text.has_value();
+    return text;
+  }
+
+  void take_goroutines() {
+    const std::optional<GoSample> sample = read_memory();
+    if (sample) capture_.bundle.add(folder_ + "metrics.txt", sample->metrics);
+    if (const auto text = fetch_tracebacks(sample)) {
+      capture_.bundle.add(folder_ + "goroutines.txt", *text);
+    } else if (sample) {
+      capture_.bundle.add(folder_ + "goroutines.txt", sample->tracebacks);
+    } else if (!save_profile("goroutine")) {
+      capture_.wait_until(0);
+      throw CaptureError(pprof_failure_.empty() ? memory_failure_
+                                                : fmt::format("{}; and {}", pprof_failure_, memory_failure_));
+    }
+  }
+
+  Capture& capture_;
+  std::optional<PprofEndpoint> endpoint_;
+  std::optional<GoroutineSampler> sampler_;
+  std::string folder_;
+  HashSet<std::string> refused_pages_;
+  bool may_stop_ = true;
+  std::string memory_failure_;
+  std::string pprof_failure_;
+};
+
+}  // namespace
+
+void capture_go(Capture& capture) { GoCapture(capture).run(); }
+
+}  // namespace culprit
