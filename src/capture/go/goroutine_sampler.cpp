@@ -21,7 +21,7 @@ GoSample GoroutineSampler::take() try {
   for (size_t first = 0; first < addresses.size(); first += batch_size) {
     const auto batch = std::span(addresses).subspan(first, std::min(batch_size, addresses.size() - first));
     for (const GoroutineCopy& goroutine : reader_.read(batch)) {
-      if (writer_.may_run_program_code(goroutine) && !writer_.write(goroutine, text_)) restless.push_back(goroutine);
+      if (writer_.may_run_program_code(goroutine) && !writer_.write(goroutine, false, text_)) restless.push_back(goroutine);
     }
     flush(1U << 20U);
     if (first % (16 * batch_size) == 0) check_progress();
@@ -52,8 +52,9 @@ void GoroutineSampler::write_restless(std::vector<GoroutineCopy> restless) {
     const GoroutineCopy& now = reader_.read({&known.address, 1}).front();
     // One that has ended meanwhile is left out.
     if (now.id != known.id) return true;
-    known = now;
-    return writer_.write(now, text_);
+    const bool was_running = known.status == GoStatus::running;
+    if (!was_running) known = now;
+    return writer_.write(now, was_running, text_);
   };
   const double deadline = capture_.elapsed_seconds() + patience_seconds;
   do {

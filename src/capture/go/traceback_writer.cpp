@@ -163,7 +163,7 @@ void TracebackWriter::write_header(const GoroutineCopy& goroutine, bool has_stac
   text += "]:\n";
 }
 
-void TracebackWriter::write_line(const Line& line, std::string& text) const {
+void TracebackWriter::write_line(const Line& line, uint64_t salt, std::string& text) const {
   const std::vector<GoArgument>& arguments = line.site->instruction.arguments;
   text += line.call->opening;
   if (line.call != &line.site->calls.back()) {
@@ -172,7 +172,7 @@ void TracebackWriter::write_line(const Line& line, std::string& text) const {
     const uint64_t first = word_on_stack(line.arguments, arguments.front().offset);
     const bool is_address = first >> 16U != 0 && first >> 47U == 0;
     if (line.site->shows_receiver && is_address) fmt::format_to(std::back_inserter(text), FMT_COMPILE("{:#x}, "), first);
-    uint64_t digest = digest_key_;
+    uint64_t digest = salt;
     for (const GoArgument& argument : arguments)
       digest = absl::HashOf(digest, word_on_stack(line.arguments, argument.offset, argument.size), digest_key_);
     fmt::format_to(std::back_inserter(text), FMT_COMPILE("_{:x}"), digest >> 48U);
@@ -191,16 +191,17 @@ void TracebackWriter::write_creator(const GoroutineCopy& goroutine, std::string&
   text.append(site->calls.front().closing, 1);
 }
 
-bool TracebackWriter::write(const GoroutineCopy& goroutine, std::string& text) {
+bool TracebackWriter::write(const GoroutineCopy& goroutine, bool was_running, std::string& text) {
   constexpr size_t frames_at_each_end = 50;
   if (!unwind(goroutine)) return false;
   const auto is_of_runtime = [](const Line& line) { return line.call->is_of_runtime; };
   if (role_of(goroutine) == Role::finalizer && std::ranges::all_of(lines_, is_of_runtime)) return true;
   choose_lines();
   write_header(goroutine, true, text);
+  const uint64_t salt = was_running ? static_cast<uint64_t>(now_) : 0;
   std::span<const Line> rest = shown_;
   const size_t inner = std::min(rest.size(), frames_at_each_end);
-  for (const Line& line : rest.first(inner)) write_line(line, text);
+  for (const Line& line : rest.first(inner)) write_line(line, salt, text);
   rest = rest.subspan(inner);
   if (goroutine.is_stack_cut) {
     text += "...additional frames elided...\n";
@@ -209,7 +210,7 @@ bool TracebackWriter::write(const GoroutineCopy& goroutine, std::string& text) {
     text += fmt::format("...{} frames elided...\n", rest.size() - frames_at_each_end);
     rest = rest.last(frames_at_each_end);
   }
-  for (const Line& line : rest) write_line(line, text);
+  for (const Line& line : rest) write_line(line, salt, text);
   write_creator(goroutine, text);
   return true;
 }

@@ -19,7 +19,9 @@ class TracebackWriter {
   // False for the runtime's own workers, which Go leaves out too.
   [[nodiscard]] bool may_run_program_code(const GoroutineCopy& goroutine);
   // False, with nothing written, unless its frames lead exactly to the bottom of its stack.
-  [[nodiscard]] bool write(const GoroutineCopy& goroutine, std::string& text);
+  // One that was seen running gets digests that no other sample has: waiting for it to rest tends to find it in the
+  // same call each time, as if it were stuck there.
+  [[nodiscard]] bool write(const GoroutineCopy& goroutine, bool was_running, std::string& text);
   void write_without_stack(const GoroutineCopy& goroutine, std::string& text);
 
   // Begins a sample.
@@ -53,7 +55,7 @@ class TracebackWriter {
   [[nodiscard]] bool unwind(const GoroutineCopy& goroutine);
   void choose_lines();
   void write_header(const GoroutineCopy& goroutine, bool has_stack, std::string& text);
-  void write_line(const Line& line, std::string& text) const;
+  void write_line(const Line& line, uint64_t salt, std::string& text) const;
   void write_creator(const GoroutineCopy& goroutine, std::string& text);
 
   const GoRuntime& runtime_;
