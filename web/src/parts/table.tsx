@@ -9,6 +9,7 @@ import { Card } from "./card";
 import { Meter } from "./meter";
 import { Name } from "./name";
 import { ObjectLink } from "./object_link";
+import { Sentence } from "./sentence";
 import { useLimit } from "./use_limit";
 
 type Column = Table["columns"][number] & { index: number };
@@ -62,7 +63,7 @@ function Value({
   if (!cell) return <span class="faint">–</span>;
   if (column.key === "address" && cell[0].startsWith("0x")) return <ObjectLink address={cell[0]} />;
   const href = linkOf?.(column.key, cell[0]);
-  const text = column.unit === "name" ? <Name text={cell[0]} /> : <>{cell[0]}</>;
+  const text = column.unit === "name" ? <Name text={cell[0]} /> : <Sentence text={cell[0]} />;
   return href ? <a href={href}>{text}</a> : text;
 }
 
@@ -167,15 +168,11 @@ export function TableCard(props: Props): JSX.Element {
   const count = table.rows.length;
   const extent =
     table.omitted_rows > 0 ? `${counted(count, "row")}, and ${formatCount(table.omitted_rows)} not listed` : null;
+  // Not drawn again while the next answer of the server is on its way.
+  const content = useMemo(() => (table.layout === "record" ? <Figures {...props} /> : <Rows {...props} />), [table]);
   return (
     <Card title={table.title} aside={(extent || aside) && [extent, aside]}>
-      {count === 0 ? (
-        <p class="empty">None.</p>
-      ) : table.layout === "record" ? (
-        <Figures {...props} />
-      ) : (
-        <Rows {...props} />
-      )}
+      {count === 0 ? <p class="empty">None.</p> : content}
     </Card>
   );
 }

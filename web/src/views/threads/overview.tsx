@@ -7,24 +7,24 @@ import { except, only, TableCards } from "../../parts/table";
 import { useLimit } from "../../parts/use_limit";
 import { useScope } from "../../scope";
 import { LaneCard } from "../timeline/lane_card";
-import { StateBar, stateCounts, StateLegend } from "./states";
+import { countOf, StateBar, stateCounts, StateLegend } from "./states";
 
 function Activity({ threads }: { threads: Threads }): JSX.Element | null {
   const dumps = useMemo(
     () =>
       threads.dumps.map(({ label, path }, index) => {
         const states = stateCounts(threads, index);
-        return { label, path, states, total: states.reduce((sum, { count }) => sum + count, 0) };
+        return { label, path, states, total: countOf(states) };
       }),
     [threads],
   );
-  const [shown, more] = useLimit(dumps, 12);
+  const [latest, more] = useLimit([...dumps].reverse(), 12);
   const most = Math.max(0, ...dumps.map(({ total }) => total));
   if (most === 0) return null;
   return (
     <Card title="Activity in each dump" aside={dumps.length > 1 && "The legend counts the last"}>
       <div class="dump-bars">
-        {shown.map(({ label, path, states, total }) => (
+        {[...latest].reverse().map(({ label, path, states, total }) => (
           <>
             <span title={path}>{label}</span>
             <div style={{ width: percent(total / most) }}>
