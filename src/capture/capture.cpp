@@ -6,6 +6,7 @@
 
 #include "base/failure.h"
 #include "base/wording.h"
+#include "capture/go/go_capture.h"
 #include "capture/jvm/jvm_capture.h"
 #include "capture/runtime.h"
 
@@ -49,7 +50,7 @@ void capture_process(Capture& capture) {
       if (!capture.options.pprof_url.empty()) throw UsageError(fmt::format("--pprof is for Go, and process {} is a JVM", pid));
       return capture_jvm(capture);
     case RuntimeKind::go:
-      throw CaptureError("Go is not built yet");
+      return capture_go(capture);
     case RuntimeKind::openj9:
       throw CaptureError(fmt::format(
           "process {0} is an OpenJ9 JVM, which culprit cannot attach to; `jcmd {0} Dump.java` writes a javacore that it reads", pid));

@@ -35,13 +35,13 @@ enum class GaugeKind : uint8_t {
   throttled_periods,
   // From the Go runtime:
   runtime_threads,
-  runtime_thread_limit,  // as `debug.SetMaxThreads` sets it
   peak_threads,
   idle_threads,
   max_procs,
   goroutines,
   goroutines_outside_go,  // in a system call or C call
   start_time,
+  runtime_thread_limit,  // as `debug.SetMaxThreads` sets it
 };
 
 struct Gauge {

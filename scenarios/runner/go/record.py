@@ -35,7 +35,7 @@ AGEING_SECONDS = 62
 def record(scenario: Scenario, programs: Path, folder: Path) -> list[str]:
     """Returns what was measured."""
     with ExitStack() as stack:
-        process = _start(scenario, programs, folder, stack)
+        process = start(scenario, programs, folder, stack)
         if scenario.hangs:
             process.await_line(f".*{scenario.dies}", process.errors)
             return []
@@ -63,7 +63,7 @@ def record(scenario: Scenario, programs: Path, folder: Path) -> list[str]:
     return figures
 
 
-def _start(scenario: Scenario, programs: Path, folder: Path, stack: ExitStack) -> Process:
+def start(scenario: Scenario, programs: Path, folder: Path, stack: ExitStack) -> Process:
     command = [str(programs / scenario.program), *scenario.arguments]
     if scenario.backend is not None:
         command.insert(1, f"-backend={peers.LOOPBACK}:{stack.enter_context(peers.backend(scenario.backend))}")

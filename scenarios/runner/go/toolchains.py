@@ -22,13 +22,13 @@ class Toolchain:
     version: int
     go: Path
 
-    def build(self, program: str, folder: Path) -> None:
+    def build(self, program: str, folder: Path, *flags: str) -> None:
         """Builds a package of the module, or its tests if the name ends in `.test`."""
         package = program.removesuffix(".test")
         verb = ["build", "-buildvcs=false"] if package == program else ["test", "-c", "-vet=off"]
         experiment = "goroutineleakprofile" if self.version == LEAK_PROFILE_FROM else ""
         # Without netgo every program would link cgo, which turns off the runtime's deadlock detector.
-        command: list[str | Path] = [self.go, *verb, "-tags=netgo", "-o", folder / program, f"./{package}"]
+        command: list[str | Path] = [self.go, *verb, "-tags=netgo", *flags, "-o", folder / program, f"./{package}"]
         output_of(command, timeout=600, cwd=ROOT / "go", env={**ENVIRONMENT, "GOEXPERIMENT": experiment})
 
 

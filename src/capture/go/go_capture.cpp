@@ -12,7 +12,6 @@
 namespace culprit {
 namespace {
 
-constexpr int go_sample_count = 3;
 // `debug=2` stops the process for all the time that it takes to print them.
 constexpr size_t most_goroutines_to_stop_for = 2'000;
 // With no other source of ids and `go` statements, they are worth a longer pause.
@@ -37,12 +36,14 @@ class GoCapture {
     if (capture_.options.takes_heap && !endpoint_)
       capture_.bundle.record({"heap profile", 0, "a Go process gives one only through --pprof URL"});
     const double start = capture_.elapsed_seconds();
-    for (int index = 0; index < go_sample_count; ++index) {
-      capture_.wait_until(start + capture_.options.seconds * index / (go_sample_count - 1));
+    const int samples = capture_.options.seconds > 0 ? 3 : 1;
+    for (int index = 0; index < samples; ++index) {
+      capture_.wait_until(start + capture_.options.seconds * index / 2);
       folder_ = fmt::format("t{}/", index + 1);
-      capture_.bundle.add(folder_ + "time.txt", time_of_sample());
-      sample_os(capture_, folder_);
+      const std::string time = time_of_sample();
       take_goroutines();
+      capture_.bundle.add(folder_ + "time.txt", time);
+      sample_os(capture_, folder_);
       save_profile("threadcreate");
       save_profile("heap");
     }
@@ -55,35 +56,35 @@ class GoCapture {
   }
 
  private:
-  void record(std::string step, double start, const std::string& failure) {
-    capture_.bundle.record({std::move(step), capture_.elapsed_seconds() - start, failure});
-  }
-
   std::optional<GoSample> read_memory() {
-    if (!memory_failure_.empty()) return std::nullopt;
-    const double start = capture_.elapsed_seconds();
     std::optional<GoSample> sample;
-    try {
-      if (!sampler_) sampler_.emplace(capture_);
-      sample = sampler_->take();
-    } catch (const CaptureError& error) {
-      memory_failure_ = error.what();
-    }
-    record("goroutines from memory", start, memory_failure_);
+    if (!memory_failure_.empty()) return sample;
+    capture_.attempt("reading of goroutines", [&] {
+      try {
+        if (!sampler_) sampler_.emplace(capture_);
+        sample = sampler_->take();
+      } catch (const CaptureError& error) {
+        capture_.wait_until(0);
+        throw StepError(memory_failure_ = error.what());
+      }
+    });
     return sample;
   }
 
   // Nothing unless the answer opens as expected: a server can give its home page for any path.
   std::optional<std::string> fetch(const std::string& page, std::string_view opening) {
     if (!endpoint_ || refused_pages_.contains(page)) return std::nullopt;
-    const double start = capture_.elapsed_seconds();
-    PprofReply reply = fetch_pprof(*endpoint_, page, capture_.progress);
-    if (reply.failure.empty() && !reply.body.starts_with(opening))
-      reply.failure = fmt::format("{} sent something other than a profile; check the path", endpoint_->host);
-    record("pprof " + page, start, reply.failure);
-    if (reply.failure.empty()) return std::move(reply.body);
+    const PprofEndpoint& endpoint = *endpoint_;
+    PprofReply reply;
+    const bool has_worked = capture_.attempt("pprof " + page, [&] {
+      reply = fetch_pprof(endpoint, page, capture_.progress);
+      capture_.wait_until(0);
+      if (!reply.failure.empty()) throw StepError(pprof_failure_ = reply.failure);
+      if (!reply.body.starts_with(opening))
+        throw StepError(pprof_failure_ = endpoint.host + " sent something other than a profile; check the path");
+    });
+    if (has_worked) return std::move(reply.body);
     refused_pages_.insert(page);
-    pprof_failure_ = reply.failure;
     // A process that does not answer would cost the time limit again for each page.
     if (reply.status == 0) endpoint_.reset();
     return std::nullopt;
@@ -106,7 +107,10 @@ class GoCapture {
   std::optional<std::string> fetch_tracebacks(const std::optional<GoSample>& sample) {
     may_stop_ = may_stop_ && is_pause_short(sample);
     auto text = may_stop_ ? fetch("goroutine?debug=2", "goroutine ") : std::nullopt;
-    if (text && text->size() >= pprof_limit_bytes) text.reset();
+    if (text && text->size() >= pprof_limit_bytes) {
+      capture_.bundle.record({"whole list from pprof", 0, "it cuts `debug=2` at 64 MiB, so another source was used"});
+      text.reset();
+    }
     may_stop_ = text.has_value();
     return text;
   }
@@ -119,7 +123,6 @@ class GoCapture {
     } else if (sample) {
       capture_.bundle.add(folder_ + "goroutines.txt", sample->tracebacks);
     } else if (!save_profile("goroutine")) {
-      capture_.wait_until(0);
       throw CaptureError(pprof_failure_.empty() ? memory_failure_
                                                 : fmt::format("{}; and {}", pprof_failure_, memory_failure_));
     }

@@ -165,7 +165,8 @@ std::optional<GoModule::Record> GoModule::record_of(const GoFunction& function) 
   const std::string bytes = part_of(module_word::records, function.record - words_[module_word::records], 256);
   const Cursor start(bytes, ByteOrder::little);
   Cursor fields = start.ahead(16);
-  Record record{.name = start.ahead(4).u32(), .frame_sizes = fields.u32(), .files = fields.u32(), .lines = fields.u32()};
+  Record record{
+      .name = start.ahead(4).u32(), .frame_sizes = fields.u32(), .files = fields.u32(), .lines = fields.u32()};
   const uint32_t table_count = fields.u32();
   record.unit = fields.u32();
   fields = start.ahead(release_.function_id_offset);
@@ -237,7 +238,8 @@ std::vector<GoArgument> GoModule::arguments(const Record& record, uint64_t offse
   const auto byte_at = [&](uint64_t address) { return memory_->value_at<uint8_t>(address).value_or(end_mark); };
   const int32_t map = record.liveness != 0 ? value_in(record.liveness_indexes, offset).value_or(-1) : -1;
   const uint8_t first_spilled = map > 0 ? byte_at(record.liveness) : end_mark;
-  const unsigned live = map > 0 ? memory_->value_at<uint16_t>(record.liveness + static_cast<uint64_t>(map)).value_or(0) : 0;
+  const unsigned live =
+      map > 0 ? memory_->value_at<uint16_t>(record.liveness + static_cast<uint64_t>(map)).value_or(0) : 0;
   std::vector<GoArgument> found;
   unsigned spilled = 0;
   for (uint64_t at = 0; record.argument_places != 0 && at < longest_list && found.size() < most_arguments; ++at) {

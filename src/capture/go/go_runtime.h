@@ -1,5 +1,6 @@
 // A stripped program has no names for the runtime's variables, but it has names for the functions that use them. Each
-// variable and type is therefore taken from the addresses in such a function's code, as the one with the right contents.
+// variable and type is therefore taken from the addresses in such a function's code, as the one with the right
+// contents.
 #pragma once
 
 #include "capture/elf_file.h"

@@ -99,7 +99,8 @@ std::span<const GoroutineCopy> GoroutineReader::read(std::span<const uint64_t> a
   for (size_t index = 0; index < addresses.size(); ++index) {
     GoroutineCopy& copy = copies_.emplace_back(decode(addresses[index], gs_[index]));
     stack_ranges_.push_back(stack_of(copy, gs_[index]));
-    if (copy.status == GoStatus::syscall) tick_ranges_[index] = {field_of_g(gs_[index], at.thread) + at.syscall_tick, 4};
+    if (copy.status == GoStatus::syscall)
+      tick_ranges_[index] = {field_of_g(gs_[index], at.thread) + at.syscall_tick, 4};
   }
   ticks_.read(tick_ranges_, runtime_.memory());
   stacks_.read(stack_ranges_, runtime_.memory());

@@ -2,7 +2,8 @@
 //
 // A stack is only at rest while its goroutine is off the processor or in a system call. So each `runtime.g` is read
 // before and after its stack, and the copy counts only if no byte of it has changed. The scheduler leaves a count of
-// switches there, and on the thread a count of system calls, which expose one that has run and come back to the same place.
+// switches there, and on the thread a count of system calls, which expose one that has run and come back to the same
+// place.
 #pragma once
 
 #include <span>

@@ -10,7 +10,7 @@ namespace culprit {
 GoroutineSampler::GoroutineSampler(const Capture& capture)
     : capture_(capture), runtime_(capture.target), reader_(runtime_), writer_(runtime_) {}
 
-GoSample GoroutineSampler::take() try {
+GoSample GoroutineSampler::take() {
   constexpr size_t batch_size = 256;
   start_seconds_ = capture_.elapsed_seconds();
   file_ = std::make_shared<RandomFile>(open_temporary_file());
@@ -21,7 +21,8 @@ GoSample GoroutineSampler::take() try {
   for (size_t first = 0; first < addresses.size(); first += batch_size) {
     const auto batch = std::span(addresses).subspan(first, std::min(batch_size, addresses.size() - first));
     for (const GoroutineCopy& goroutine : reader_.read(batch)) {
-      if (writer_.may_run_program_code(goroutine) && !writer_.write(goroutine, false, text_)) restless.push_back(goroutine);
+      if (writer_.may_run_program_code(goroutine) && !writer_.write(goroutine, false, text_))
+        restless.push_back(goroutine);
     }
     flush(1U << 20U);
     if (first % (16 * batch_size) == 0) check_progress();
@@ -31,8 +32,6 @@ GoSample GoroutineSampler::take() try {
   // The goroutines of a process that has just ended, or has become another program, look as if they had all ended.
   static_cast<void>(runtime_.goroutines());
   return {std::move(file_), writer_.written(), metrics()};
-} catch (const Shortage& shortage) {
-  throw CaptureError(fmt::format("the list of goroutines {}", shortage.what()));
 }
 
 void GoroutineSampler::check_progress() const {

@@ -14,7 +14,7 @@ struct GoSample {
 // Takes samples of a Go process from its memory, without stopping it.
 class GoroutineSampler {
  public:
-  // Both throw CaptureError.
+  // Both throw CaptureError, and `take` also Shortage.
   explicit GoroutineSampler(const Capture& capture);
   GoSample take();
 

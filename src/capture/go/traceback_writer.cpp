@@ -83,16 +83,15 @@ const TracebackWriter::Site* TracebackWriter::site_at(uint64_t pc, bool is_retur
     const std::string& name = frame.function;
     const bool has_offset = &frame == &known.frames.back() && pc > known.entry;
     const bool is_panic = is_one_of(name, {"runtime.gopanic", "runtime.sigpanic", "runtime.panicwrap"});
-    site->calls.push_back(
-        {.opening = printed_name(name) + "(",
-         .closing = fmt::format(")\n\t{}:{}{}\n", on_one_line(frame.file), frame.line,
-                                has_offset ? fmt::format(" +{:#x}", pc - known.entry) : ""),
-         // The semaphore is the one sure sign of which lock a goroutine waits for.
-         .is_shown = (contains(name, ".") && !is_unexported_in_runtime(name)) ||
-                     is_one_of(name, {"runtime.gopanic", "runtime.semacquire1"}),
-         .is_of_runtime = name.starts_with("runtime.") || name.starts_with("internal/runtime/"),
-         .is_wrapper = frame.is_wrapper,
-         .is_panic = is_panic});
+    site->calls.push_back({.opening = printed_name(name) + "(",
+                           .closing = fmt::format(")\n\t{}:{}{}\n", on_one_line(frame.file), frame.line,
+                                                  has_offset ? fmt::format(" +{:#x}", pc - known.entry) : ""),
+                           // The semaphore is the one sure sign of which lock a goroutine waits for.
+                           .is_shown = (contains(name, ".") && !is_unexported_in_runtime(name)) ||
+                                       is_one_of(name, {"runtime.gopanic", "runtime.semacquire1"}),
+                           .is_of_runtime = name.starts_with("runtime.") || name.starts_with("internal/runtime/"),
+                           .is_wrapper = frame.is_wrapper,
+                           .is_panic = is_panic});
   }
   const std::string name = printed_name(known.frames.back().function);
   site->shows_receiver = takes_pointer_first(name) && !known.arguments.empty() && known.arguments.front().is_live &&
@@ -171,7 +170,8 @@ void TracebackWriter::write_line(const Line& line, uint64_t salt, std::string& t
   } else if (!arguments.empty()) {
     const uint64_t first = word_on_stack(line.arguments, arguments.front().offset);
     const bool is_address = first >> 16U != 0 && first >> 47U == 0;
-    if (line.site->shows_receiver && is_address) fmt::format_to(std::back_inserter(text), FMT_COMPILE("{:#x}, "), first);
+    if (line.site->shows_receiver && is_address)
+      fmt::format_to(std::back_inserter(text), FMT_COMPILE("{:#x}, "), first);
     uint64_t digest = salt;
     for (const GoArgument& argument : arguments)
       digest = absl::HashOf(digest, word_on_stack(line.arguments, argument.offset, argument.size), digest_key_);

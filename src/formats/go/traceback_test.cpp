@@ -70,6 +70,15 @@ TEST(Traceback, ReadsACrashDumpAsDebug2WouldShowIt) {
   EXPECT_EQ(dump.quote(dump.threads[1], 1).line, 24);
 }
 
+TEST(Traceback, KeepsTheRunningGoroutinesOfALiveCaptureInOneWholeDump) {
+  const std::string running = " [running (not stopped)]:\n\tgoroutine running on other thread; stack unavailable\n";
+  const Examined live("goroutine 7" + running + "created by main.main\n\t/src/main.go:9 +0x1\n\ngoroutine 1" + running);
+  ASSERT_THAT(live.incident.files.at(0).dumps, SizeIs(1));
+  EXPECT_THAT(live.dump().threads, SizeIs(2));
+  EXPECT_EQ(live.dump().goroutines.at(1).wait, GoWait::running);
+  EXPECT_TRUE(live.dump().is_whole);
+}
+
 TEST(Traceback, TellsTheLocksApartWhereOldVersionsSaySemacquire) {
   const Examined read(
       go_traceback({{"semacquire", go_lock("0xc000020000") + GoFrames{"main.a:1"}},
