@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import linecache
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 HEADER = re.compile(r"goroutine (\d+) \[(.*)\]:")
 CALL = re.compile(r"^(?!created by )(.*)\((.*)\)\n\t(.*)$", re.MULTILINE)
@@ -35,8 +35,11 @@ def parse(text: str) -> dict[int, Goroutine]:
         header = HEADER.match(block)
         assert header and int(header[1]) not in goroutines, block
         frames = [_frame(*call) for call in CALL.findall(block) if call[0] != "runtime.semacquire1"]
-        if "elided..." in block or len(frames) >= COMPARED_FRAMES:
-            del frames[COMPARED_FRAMES:]
+        del frames[COMPARED_FRAMES:]
+        # Below an inlined call, Go 1.19 and 1.20 look up which arguments are live at the wrong instruction.
+        for index, inner in enumerate(frames[:-1]):
+            if inner.is_inlined:
+                frames[index + 1] = replace(frames[index + 1], receiver=None)
         creator = next((found for found in CREATOR.findall(block) if not found[0].startswith("runtime.")), None)
         goroutines[int(header[1])] = Goroutine(header[2], tuple(frames), creator)
     return goroutines

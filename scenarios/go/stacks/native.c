@@ -1,4 +1,4 @@
-//go:build cgo
+//go:build !pure
 
 #include <pthread.h>
 

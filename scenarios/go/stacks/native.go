@@ -1,3 +1,5 @@
+//go:build !pure
+
 package main
 
 // void enter_go(void);

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"plugin"
 
 	"example.com/scenarios/support"
@@ -10,7 +12,7 @@ import (
 
 func init() {
 	shapes = append(shapes, func() {
-		extension := support.Must(plugin.Open("./extension.so"))
+		extension := support.Must(plugin.Open(filepath.Join(filepath.Dir(os.Args[0]), "plugin/stacks/extension")))
 		go support.Must(extension.Lookup("Visit")).(func(func()))(rest)
 	})
 }

@@ -88,7 +88,8 @@ const TracebackWriter::Site* TracebackWriter::site_at(uint64_t pc, bool is_retur
                                                   has_offset ? fmt::format(" +{:#x}", pc - known.entry) : ""),
                            // The semaphore is the one sure sign of which lock a goroutine waits for.
                            .is_shown = (contains(name, ".") && !is_unexported_in_runtime(name)) ||
-                                       is_one_of(name, {"runtime.gopanic", "runtime.semacquire1"}),
+                                       is_one_of(name, {"runtime.gopanic", "runtime.runFinalizers",
+                                                        "runtime.runCleanups", "runtime.semacquire1"}),
                            .is_of_runtime = name.starts_with("runtime.") || name.starts_with("internal/runtime/"),
                            .is_wrapper = frame.is_wrapper,
                            .is_panic = is_panic});
