@@ -13,6 +13,7 @@ import time
 import unittest
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import go_tracebacks
@@ -233,6 +234,32 @@ class Sources(unittest.TestCase):
                 members = captured(process, "--pprof", url)
                 self.assertIn(b"created by main.locks", members["t1/goroutines.txt"])
                 self.assertIn(failure, members["manifest.json"])
+
+    def test_a_list_that_pprof_has_cut_gives_way_to_the_profile(self):
+        with running(stacks("shapes"), relabelled(b"go1.99")) as process:
+            real = Endpoint(port_of(process))
+
+            class Cutter(BaseHTTPRequestHandler):
+                def do_GET(self):
+                    body = real.get(self.path)
+                    self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
+                    self.wfile.write(body.ljust(64 << 20) if self.path.endswith("debug=2") else body)
+
+            with HTTPServer((peers.LOOPBACK, 0), Cutter) as server:
+                threading.Thread(target=server.serve_forever, daemon=True).start()
+                members = captured(process, "--pprof", f":{server.server_port}")
+                server.shutdown()
+        self.assertEqual([name for name in members if "goroutine." in name or "goroutines" in name], ["t1/goroutine.pb.gz"])
+        self.assertIn(b"64 MiB", members["manifest.json"])
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root can become another user")
+    def test_another_user_needs_pprof(self):
+        as_nobody = ("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups")
+        with running(stacks("shapes")) as process:
+            refused = culprit("--pid", process.pid, "--duration", 0, prefix=as_nobody)
+            served = culprit("--pid", process.pid, "--duration", 0, "--pprof", f":{port_of(process)}", prefix=as_nobody)
+        self.assertEqual((refused.returncode, served.returncode), (4, 0), served.stderr)
+        self.assertIn("run as its user", refused.stderr)
 
     def test_a_process_that_ends_leaves_its_first_sample(self):
         bundle = new_folder() / "bundle.tar.gz"

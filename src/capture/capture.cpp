@@ -45,6 +45,8 @@ bool Capture::attempt(std::string name, const std::function<void()>& step) const
 void capture_process(Capture& capture) {
   const pid_t pid = capture.target.pid();
   capture.wait_until(0);
+  // The endpoint needs no right to look at the process.
+  if (!capture.options.pprof_url.empty() && !capture.target.open("maps")) return capture_go(capture);
   switch (runtime_of(capture.target)) {
     case RuntimeKind::hotspot:
       if (!capture.options.pprof_url.empty()) throw UsageError(fmt::format("--pprof is for Go, and process {} is a JVM", pid));

@@ -12,10 +12,10 @@
 namespace culprit {
 namespace {
 
-// `debug=2` stops the process for all the time that it takes to print them.
-constexpr size_t most_goroutines_to_stop_for = 2'000;
+// `debug=2` stops the process for all the time that it takes to print, which goes by the number of frames.
+constexpr uint64_t most_traceback_bytes_to_stop_for = 512U << 10U;
 // With no other source of ids and `go` statements, they are worth a longer pause.
-constexpr size_t most_goroutines_to_stop_for_if_unread = 10'000;
+constexpr double most_frames_to_stop_for = 50'000;
 
 constexpr std::string_view gzip_start = "\x1F\x8B";
 
@@ -23,6 +23,17 @@ std::string time_of_sample() {
   const auto now = std::chrono::system_clock::now();
   const auto milliseconds = std::chrono::floor<std::chrono::milliseconds>(now.time_since_epoch()).count() % 1000;
   return fmt::format("{:%FT%T}.{:03}Z\n", fmt::gmtime(std::chrono::system_clock::to_time_t(now)), milliseconds);
+}
+
+// Each stack of a `debug=1` profile opens with `40 @ 0x43a0f6 0x40671b`: its count and its frames.
+double frames_in_profile(std::string_view text) {
+  double frames = 0;
+  while (!text.empty()) {
+    std::string_view line = take_field(text, '\n');
+    if (const auto count = take_decimal(line); count && take(line, " @"))
+      frames += *count * static_cast<double>(std::ranges::count(line, ' '));
+  }
+  return frames;
 }
 
 class GoCapture {
@@ -97,10 +108,9 @@ class GoCapture {
   }
 
   bool is_pause_short(const std::optional<GoSample>& sample) {
-    if (sample) return sample->goroutines <= most_goroutines_to_stop_for;
-    constexpr std::string_view opening = "goroutine profile: total ";
-    const auto counts = fetch("goroutine?debug=1", opening);
-    return counts && leading_integer(after(*counts, opening)) <= most_goroutines_to_stop_for_if_unread;
+    if (sample) return sample->tracebacks->size() <= most_traceback_bytes_to_stop_for;
+    const auto counts = fetch("goroutine?debug=1", "goroutine profile: total ");
+    return counts && frames_in_profile(*counts) <= most_frames_to_stop_for;
   }
 
   // Only a stopped process shows the stack of every running goroutine for certain.
@@ -123,8 +133,10 @@ class GoCapture {
     } else if (sample) {
       capture_.bundle.add(folder_ + "goroutines.txt", sample->tracebacks);
     } else if (!save_profile("goroutine")) {
-      throw CaptureError(pprof_failure_.empty() ? memory_failure_
-                                                : fmt::format("{}; and {}", pprof_failure_, memory_failure_));
+      throw CaptureError(pprof_failure_.empty()
+                             ? memory_failure_ +
+                                   "; if it serves net/http/pprof, --pprof URL needs no access to its memory"
+                             : fmt::format("{}; and {}", pprof_failure_, memory_failure_));
     }
   }
 

@@ -129,12 +129,13 @@ GoFunction GoModule::function(size_t index) const {
 
 // The runtime lies near the start, so most names are never read.
 std::optional<GoFunction> GoModule::function_named(std::string_view name) {
+  constexpr size_t longest_wanted = 48;
   const std::string wanted(name);
   for (; !runtime_functions_.contains(wanted); ++functions_named_) {
     if (functions_named_ + 1 == starts_.size()) return std::nullopt;
     const auto offset = memory_->value_at<uint32_t>(function(functions_named_).record + 4);
-    const auto found = offset ? name_in(module_word::names, *offset) : std::nullopt;
-    if (found && found->starts_with("runtime.")) runtime_functions_.emplace(*found, functions_named_);
+    const std::string text = offset ? part_of(module_word::names, *offset, longest_wanted) : "";
+    if (text.starts_with("runtime.")) runtime_functions_.emplace(text.substr(0, text.find('\0')), functions_named_);
   }
   return function(runtime_functions_[wanted]);
 }
@@ -261,8 +262,9 @@ std::optional<GoInstruction> GoModule::instruction_at(uint64_t pc, uint64_t sour
   if (!record) return std::nullopt;
   const int32_t frame_bytes = value_in(record->frame_sizes, pc - found.entry).value_or(-1);
   const uint64_t offset = std::max(source_pc, found.entry) - found.entry;
-  GoInstruction instruction{found.entry, static_cast<uint32_t>(frame_bytes), record->is_outermost,
-                            source_frames(*record, offset), arguments(*record, offset)};
+  GoInstruction instruction{found.entry,
+                            {static_cast<uint32_t>(frame_bytes), record->is_outermost, arguments(*record, offset)},
+                            source_frames(*record, offset)};
   if (frame_bytes < 0 || instruction.frames.empty()) return std::nullopt;
   return instruction;
 }

@@ -39,13 +39,17 @@ struct GoArgument {
   bool is_live = false;  // otherwise it came in a register, and its place on the stack holds anything
 };
 
+struct GoFrameShape {
+  uint32_t bytes = 0;  // between the stack pointer and the return address
+  bool is_outermost = false;
+  std::vector<GoArgument> arguments;
+};
+
 // What the tables say about one instruction.
 struct GoInstruction {
   uint64_t entry = 0;
-  uint32_t frame_bytes = 0;  // between the stack pointer and the return address
-  bool is_outermost = false;
+  GoFrameShape shape;
   std::vector<GoSourceFrame> frames;  // innermost first, and at least one
-  std::vector<GoArgument> arguments;
 };
 
 // The value at `offset` bytes into a function. Nothing if the table ends before.

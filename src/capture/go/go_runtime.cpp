@@ -35,7 +35,7 @@ struct GoSchedulerCounts {
   }
 };
 
-constexpr uint64_t most_goroutines = 1U << 26U;
+constexpr uint64_t most_goroutines = 1U << 24U;
 constexpr uint64_t most_processors = 1U << 16U;
 
 // The kernel tells a program where its headers are.
@@ -80,11 +80,7 @@ GoRuntime::GoRuntime(const Target& target) : target_(target), memory_(target) {
 }
 
 void GoRuntime::refuse(std::string_view reason) const {
-  if (!target_.is_alive()) target_.fail_to("read");
-  throw CaptureError(
-      fmt::format("cannot read goroutines from the memory of process {}: {}; if it serves net/http/pprof, use "
-                  "--pprof http://localhost:PORT",
-                  target_.pid(), reason));
+  throw CaptureError(fmt::format("cannot read goroutines from the memory of process {}: {}", target_.pid(), reason));
 }
 
 void GoRuntime::find_modules(const ElfFile& program, const GoRelease& release) {
@@ -249,7 +245,7 @@ std::optional<GoInstruction> GoRuntime::instruction_at(uint64_t pc, uint64_t sou
 
 // The list only grows. It moves as it does, and the collector then frees the old one.
 std::vector<uint64_t> GoRuntime::goroutines() const {
-  for (int tries = 0; tries < 100; ++tries) {
+  for (int tries = 0; tries < 20; ++tries) {
     const auto list = memory_.value_at<GoSlice>(all_goroutines_);
     if (!list || !list->holds_up_to(most_goroutines)) continue;
     std::vector<uint64_t> addresses(list->size);

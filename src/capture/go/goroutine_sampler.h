@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "capture/capture.h"
 #include "capture/go/traceback_writer.h"
 
@@ -7,7 +9,6 @@ namespace culprit {
 
 struct GoSample {
   std::shared_ptr<const RandomFile> tracebacks;
-  size_t goroutines = 0;
   std::string metrics;  // in Prometheus's text format
 };
 
@@ -20,7 +21,7 @@ class GoroutineSampler {
 
  private:
   void check_progress() const;
-  void write_restless(std::vector<GoroutineCopy> restless);
+  void write_restless(std::deque<GoroutineCopy> restless);
   void flush(size_t least_bytes);
   [[nodiscard]] std::string metrics() const;
 

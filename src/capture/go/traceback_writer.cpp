@@ -64,7 +64,8 @@ uint64_t random_key() {
 
 }  // namespace
 
-TracebackWriter::TracebackWriter(const GoRuntime& runtime) : runtime_(runtime), digest_key_(random_key()) {}
+TracebackWriter::TracebackWriter(const GoRuntime& runtime, std::function<void()> check_progress)
+    : runtime_(runtime), check_progress_(std::move(check_progress)), digest_key_(random_key()) {}
 
 void TracebackWriter::reset() {
   now_ = runtime_.nanoseconds();
@@ -75,10 +76,11 @@ const TracebackWriter::Site* TracebackWriter::site_at(uint64_t pc, bool is_retur
   const auto [entry, is_new] = sites_.try_emplace({pc, is_return_address});
   std::optional<Site>& site = entry->second;
   if (!is_new) return site ? &*site : nullptr;
-  auto instruction = runtime_.instruction_at(pc, is_return_address ? pc - 1 : pc);
+  check_progress_();
+  const auto instruction = runtime_.instruction_at(pc, is_return_address ? pc - 1 : pc);
   if (!instruction) return nullptr;
-  site.emplace(Site{std::move(*instruction)});
-  const GoInstruction& known = site->instruction;
+  const GoInstruction& known = *instruction;
+  site.emplace(Site{known.shape, printed_name(known.frames.back().function)});
   for (const GoSourceFrame& frame : known.frames) {
     const std::string& name = frame.function;
     const bool has_offset = &frame == &known.frames.back() && pc > known.entry;
@@ -94,10 +96,10 @@ const TracebackWriter::Site* TracebackWriter::site_at(uint64_t pc, bool is_retur
                            .is_wrapper = frame.is_wrapper,
                            .is_panic = is_panic});
   }
-  const std::string name = printed_name(known.frames.back().function);
-  site->shows_receiver = takes_pointer_first(name) && !known.arguments.empty() && known.arguments.front().is_live &&
-                         known.arguments.front().size == 8;
-  site->was_injected = is_one_of(name, {"runtime.asyncPreempt", "runtime.sigpanic", "runtime.debugCallV2"});
+  const std::vector<GoArgument>& arguments = known.shape.arguments;
+  site->shows_receiver = takes_pointer_first(site->function) && !arguments.empty() && arguments.front().is_live &&
+                         arguments.front().size == 8;
+  site->was_injected = is_one_of(site->function, {"runtime.asyncPreempt", "runtime.sigpanic", "runtime.debugCallV2"});
   return &*site;
 }
 
@@ -105,7 +107,7 @@ TracebackWriter::Role TracebackWriter::role_of(const GoroutineCopy& goroutine) {
   const auto [role, is_new] = roles_.try_emplace(goroutine.start_pc, Role::program);
   const Site* start = is_new ? site_at(goroutine.start_pc, false) : nullptr;
   if (start == nullptr) return role->second;
-  const std::string& name = start->instruction.frames.back().function;
+  const std::string& name = start->function;
   if (is_one_of(name, {"runtime.runfinq", "runtime.runFinalizers", "runtime.runCleanups"})) {
     role->second = Role::finalizer;
   } else if (name.starts_with("runtime.") && !is_one_of(name, {"runtime.main", "runtime.corostart"})) {
@@ -126,8 +128,8 @@ bool TracebackWriter::unwind(const GoroutineCopy& goroutine) {
     const Site* site = site_at(pc, is_return_address);
     if (site == nullptr) return false;
     const uint64_t sp = goroutine.sp + (goroutine.stack.size() - stack.size());
-    if (site->instruction.is_outermost) return sp == goroutine.outermost_sp;
-    const size_t frame_bytes = site->instruction.frame_bytes;
+    if (site->shape.is_outermost) return sp == goroutine.outermost_sp;
+    const size_t frame_bytes = site->shape.bytes;
     if (frame_bytes + sizeof pc > stack.size()) break;
     pc = word_on_stack(stack, frame_bytes);
     stack.remove_prefix(frame_bytes + sizeof pc);
@@ -164,7 +166,7 @@ void TracebackWriter::write_header(const GoroutineCopy& goroutine, bool has_stac
 }
 
 void TracebackWriter::write_line(const Line& line, uint64_t salt, std::string& text) const {
-  const std::vector<GoArgument>& arguments = line.site->instruction.arguments;
+  const std::vector<GoArgument>& arguments = line.site->shape.arguments;
   text += line.call->opening;
   if (line.call != &line.site->calls.back()) {
     text += "...";
@@ -184,9 +186,8 @@ void TracebackWriter::write_line(const Line& line, uint64_t salt, std::string& t
 // Go names the function that the statement was compiled into, and the line that it has in the source.
 void TracebackWriter::write_creator(const GoroutineCopy& goroutine, std::string& text) {
   const Site* site = goroutine.id != 1 ? site_at(goroutine.go_pc, true) : nullptr;
-  if (site == nullptr || site->instruction.is_outermost) return;
-  const std::string& name = site->calls.back().opening;
-  text.append("created by ").append(name, 0, name.size() - 1);
+  if (site == nullptr || site->shape.is_outermost) return;
+  text.append("created by ").append(site->function);
   if (goroutine.parent_id != 0)
     fmt::format_to(std::back_inserter(text), FMT_COMPILE(" in goroutine {}"), goroutine.parent_id);
   text.append(site->calls.front().closing, 1);

@@ -8,13 +8,16 @@
 
 #include <absl/container/node_hash_map.h>
 
+#include <functional>
+
 #include "capture/go/goroutine_reader.h"
 
 namespace culprit {
 
 class TracebackWriter {
  public:
-  explicit TracebackWriter(const GoRuntime& runtime);
+  // `check_progress` is called before each look into the program's tables, and can throw.
+  TracebackWriter(const GoRuntime& runtime, std::function<void()> check_progress);
 
   // False for the runtime's own workers, which Go leaves out too.
   [[nodiscard]] bool may_run_program_code(const GoroutineCopy& goroutine);
@@ -38,8 +41,9 @@ class TracebackWriter {
     bool is_panic = false;
   };
   struct Site {
-    GoInstruction instruction;
-    std::vector<Call> calls;  // one for each of its frames
+    GoFrameShape shape;
+    std::string function;     // into which the others were inlined
+    std::vector<Call> calls;  // innermost first
     bool shows_receiver = false;
     bool was_injected = false;  // by a signal, so that its caller is not at a call
   };
@@ -59,6 +63,7 @@ class TracebackWriter {
   void write_creator(const GoroutineCopy& goroutine, std::string& text);
 
   const GoRuntime& runtime_;
+  std::function<void()> check_progress_;
   uint64_t digest_key_;
   absl::node_hash_map<std::pair<uint64_t, bool>, std::optional<Site>> sites_;
   HashMap<uint64_t, Role> roles_;  // by the start of a goroutine's function
