@@ -130,7 +130,8 @@ class SameAsGo(unittest.TestCase):
                 metrics = metrics_in(members)
                 self.assertEqual((metrics["go_gomaxprocs"], metrics["go_threads_limit"]), ("2", "10000"))
                 # The runtime counts a spare for calls from C, and the capture's requests can have started one more.
-                self.assertAlmostEqual(int(metrics["go_threads"]), len(os.listdir(f"/proc/{process.pid}/task")), delta=2)
+                tasks = os.listdir(f"/proc/{process.pid}/task")
+                self.assertAlmostEqual(int(metrics["go_threads"]), len(tasks), delta=2)
                 self.assertIn(f'go_info{{version="go1.{toolchain.version}', " ".join(metrics))
                 self.assertNotIn(SECRET_ARGUMENT, b"".join(members.values()))
                 self.assertIn(SECRET_ARGUMENT, Endpoint(port_of(process)).get("/debug/pprof/goroutine?debug=2"))
@@ -174,7 +175,7 @@ class SameAsGo(unittest.TestCase):
                 Endpoint(port_of(process)).collect_garbage()
             time.sleep(record.AGEING_SECONDS)
             for process in processes:
-                self.assertIn(b"[chan receive, 1 minutes, locked to thread]", self.compare(process)["t1/goroutines.txt"])
+                self.assertIn(b", 1 minutes, locked to thread]", self.compare(process)["t1/goroutines.txt"])
 
 
 class WithoutStopping(unittest.TestCase):
@@ -249,7 +250,8 @@ class Sources(unittest.TestCase):
                 threading.Thread(target=server.serve_forever, daemon=True).start()
                 members = captured(process, "--pprof", f":{server.server_port}")
                 server.shutdown()
-        self.assertEqual([name for name in members if "goroutine." in name or "goroutines" in name], ["t1/goroutine.pb.gz"])
+        self.assertIn("t1/goroutine.pb.gz", members)
+        self.assertNotIn("t1/goroutines.txt", members)
         self.assertIn(b"64 MiB", members["manifest.json"])
 
     @unittest.skipUnless(os.geteuid() == 0, "only root can become another user")

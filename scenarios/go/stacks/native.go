@@ -2,9 +2,24 @@
 
 package main
 
-// void enter_go(void);
-// void start_thread(void);
-// #include <unistd.h>
+/*
+#include <pthread.h>
+#include <unistd.h>
+
+void restInGo(void);
+
+static void enter_go(void) { restInGo(); }
+
+static void* run_thread(void* unused) {
+  restInGo();
+  return unused;
+}
+
+static void start_thread(void) {
+  pthread_t thread;
+  pthread_create(&thread, NULL, run_thread, NULL);
+}
+*/
 import "C"
 
 //export restInGo

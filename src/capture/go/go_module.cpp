@@ -154,10 +154,10 @@ std::optional<std::string> GoModule::name_in(size_t table_word, uint64_t offset)
 }
 
 // A table does not state its length, and most are short.
-std::optional<int32_t> GoModule::value_in(uint32_t table, uint64_t offset) const {
-  if (table == 0) return -1;
+std::optional<int32_t> GoModule::value_in(uint32_t start, uint64_t offset) const {
+  if (start == 0) return -1;
   for (const size_t size : {size_t{512}, size_t{16} << 10U, size_t{1} << 20U}) {
-    if (const auto value = go_table_value(part_of(module_word::values, table, size), offset)) return value;
+    if (const auto value = go_table_value(part_of(module_word::values, start, size), offset)) return value;
   }
   return std::nullopt;
 }

@@ -88,7 +88,7 @@ class GoModule {
   [[nodiscard]] std::optional<Record> record_of(const GoFunction& function) const;
   [[nodiscard]] std::string part_of(size_t table_word, uint64_t offset, size_t most) const;
   [[nodiscard]] std::optional<std::string> name_in(size_t table_word, uint64_t offset) const;
-  [[nodiscard]] std::optional<int32_t> value_in(uint32_t table, uint64_t offset) const;
+  [[nodiscard]] std::optional<int32_t> value_in(uint32_t start, uint64_t offset) const;
   [[nodiscard]] std::optional<GoSourceFrame> source_frame(const Record& record, uint64_t offset, uint32_t name,
                                                           uint8_t id) const;
   [[nodiscard]] std::vector<GoSourceFrame> source_frames(const Record& record, uint64_t offset) const;
