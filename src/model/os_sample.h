@@ -41,6 +41,7 @@ enum class GaugeKind : uint8_t {
   goroutines,
   goroutines_outside_go,  // in a system call or C call
   start_time,
+  runtime_thread_limit,  // as `debug.SetMaxThreads` sets it
 };
 
 struct Gauge {
