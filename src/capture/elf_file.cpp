@@ -40,16 +40,26 @@ std::optional<ElfFile::Section> ElfFile::section(std::string_view name) const {
 }
 
 std::optional<uint64_t> ElfFile::symbol(std::string_view name) const {
+  std::optional<uint64_t> found;
+  for_each_symbol([&](std::string_view other, uint64_t address) {
+    if (other == name) found = address;
+    return !found;
+  });
+  return found;
+}
+
+void ElfFile::for_each_symbol(const std::function<bool(std::string_view, uint64_t)>& visit) const {
   for (Elf_Scn* part = nullptr; (part = elf_nextscn(elf_.get(), part)) != nullptr;) {
     GElf_Shdr header{};
-    if (gelf_getshdr(part, &header) == nullptr || (header.sh_type != SHT_DYNSYM && header.sh_type != SHT_SYMTAB)) continue;
+    if (gelf_getshdr(part, &header) == nullptr || (header.sh_type != SHT_DYNSYM && header.sh_type != SHT_SYMTAB))
+      continue;
     Elf_Data* table = elf_getdata(part, nullptr);
     GElf_Sym entry{};
     for (int index = 0; gelf_getsym(table, index, &entry) != nullptr; ++index) {
-      if (entry.st_shndx != SHN_UNDEF && is_named(elf_.get(), header.sh_link, entry.st_name, name)) return entry.st_value;
+      const char* name = elf_strptr(elf_.get(), header.sh_link, entry.st_name);
+      if (entry.st_shndx != SHN_UNDEF && name != nullptr && !visit(name, entry.st_value)) return;
     }
   }
-  return std::nullopt;
 }
 
 uint64_t ElfFile::load_bias(const Mapping& first) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -28,6 +29,8 @@ class ElfFile {
   [[nodiscard]] int machine() const;
   [[nodiscard]] std::optional<Section> section(std::string_view name) const;
   [[nodiscard]] std::optional<uint64_t> symbol(std::string_view name) const;
+  // Visits each defined symbol with its address, until `visit` returns false.
+  void for_each_symbol(const std::function<bool(std::string_view, uint64_t)>& visit) const;
   // From the mapping of the start of the file.
   [[nodiscard]] uint64_t load_bias(const Mapping& first) const;
 
