@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/hash.h"
+#include "base/scan.h"
 #include "capture/hotspot/classes.h"
 #include "capture/hotspot/surroundings.h"
 
@@ -12,6 +13,9 @@ namespace culprit::hotspot {
 namespace {
 
 using Positions = std::vector<Position>;
+
+constexpr size_t deepest_inlining = 24;
+constexpr size_t most_loops = 500;
 
 // Of two positions, neither comes first if one is in a method that is called at the other.
 bool comes_before(const Position& one, const Position& other) {
@@ -26,19 +30,6 @@ bool lies_within(const Position& position, const Position& call) {
 Position extended(Position position, Scope scope) {
   position.push_back(scope);
   return position;
-}
-
-// The methods that all positions are in. The last has a bci only if they agree on its line.
-Position shared_position(const Vm& vm, const Positions& positions) {
-  Position shared = positions.front();
-  for (const Position& position : positions) {
-    const auto [ours, theirs] = std::mismatch(shared.begin(), shared.end(), position.begin(), position.end());
-    if (ours == shared.end()) continue;
-    const bool is_same_method = theirs != position.end() && ours->method == theirs->method;
-    if (is_same_method && place_of(vm, *ours).line != place_of(vm, *theirs).line) ours->bci = -1;
-    shared.erase(is_same_method ? ours + 1 : ours, shared.end());
-  }
-  return shared;
 }
 
 struct InlinedLoop {
@@ -78,29 +69,43 @@ class LoopSearch {
     is_bracketed_ &= !around.has_computed_jump;
   }
 
-  // What the landmarks on both sides have in common.
-  [[nodiscard]] Position surrounding_position() const {
-    if (!is_bracketed_ || around_.follows_entry || around_.precedes_return) return {{code_.method()}};
-    Positions sides = before_;
-    sides.insert(sides.end(), after_.begin(), after_.end());
-    return shared_position(vm_, sides);
+  // The last landmark before the instruction, in the innermost method that the first one after it is in too.
+  Position surrounding_position() {
+    Position position{{code_.method()}};
+    if (is_bracketed_) {
+      position = *std::ranges::max_element(before_, comes_before);
+      const Position& next = *std::ranges::min_element(after_, comes_before);
+      const auto [ours, theirs] = std::mismatch(position.begin(), position.end(), next.begin(), next.end());
+      const bool is_same_method = ours != position.end() && theirs != next.end() && ours->method == theirs->method;
+      position.erase(is_same_method ? ours + 1 : ours, position.end());
+    }
+    expect(!position.empty(), "a scope");
+    // A lambda's class only passes the call on.
+    if (contains(place_of(vm_, position.back()).function, "$$Lambda")) {
+      const Outline outline = outline_of(bytecodes_of(vm_, position.back().method)).value_or(Outline());
+      if (outline.invocations.size() != 1) return position;
+      Position call = position;
+      call.back().bci = outline.invocations.front().bci;
+      const std::vector<Address> callees = inlined_at(call, outline.invocations.front());
+      if (callees.size() == 1) position = extended(call, {callees.front()});
+    }
+    return position;
   }
 
   Location find_loop() {
     collect({}, code_.method());
-    std::erase_if(loops_, [&](const InlinedLoop& loop) { return loop.count(polls_) > 0; });
     // The only way out may be a trap in the code after the loop.
-    if (inside_.size() > 1 || (inside_.size() == 1 && around_.has_plain_exit)) {
-      const auto* loop = innermost([&](const InlinedLoop& one) { return one.count(inside_) == inside_.size(); });
-      if (loop != nullptr) return {LoopBasis::checks, loop->head};
-    }
-    std::erase_if(loops_, [&](const InlinedLoop& loop) { return loop.count(calls_) > 0; });
+    const bool has_own_checks = inside_.size() > 1 || (inside_.size() == 1 && around_.has_plain_exit);
+    const InlinedLoop* found = innermost([&](const InlinedLoop& loop) {
+      return has_own_checks && loop.count(inside_) == inside_.size() && loop.count(polls_) == 0;
+    });
     // The compiler moves checks into short copies of the loop, before and after the one that does the work.
-    if (const auto* loop = innermost([&](const InlinedLoop& one) {
-          return is_bracketed_ && one.count(before_) == before_.size() && one.count(after_) > 0;
-        }))
-      return {LoopBasis::checks, loop->head};
-    return by_elimination();
+    if (found == nullptr) {
+      found = innermost([&](const InlinedLoop& loop) {
+        return is_bracketed_ && loop.count(before_) > 0 && loop.count(after_) > 0 && !has_safepoints(loop);
+      });
+    }
+    return found != nullptr ? Location{LoopBasis::checks, found->head} : by_elimination();
   }
 
  private:
@@ -122,28 +127,46 @@ class LoopSearch {
   [[nodiscard]] bool is_between(const Position& first, const Position& last) const {
     const auto is_passed = [&](const Position& landmark) { return comes_before(last, landmark); };
     const auto is_not_reached = [&](const Position& landmark) { return comes_before(landmark, first); };
-    return !is_bracketed_ || !(std::ranges::all_of(before_, is_passed) || std::ranges::all_of(after_, is_not_reached));
+    return !is_bracketed_ || (std::ranges::none_of(before_, is_passed) && std::ranges::none_of(after_, is_not_reached));
+  }
+
+  [[nodiscard]] bool has_safepoints(const InlinedLoop& loop) const { return loop.count(polls_) + loop.count(calls_) > 0; }
+
+  [[nodiscard]] bool is_ruled_out(const InlinedLoop& loop) const {
+    if (!is_between(loop.head, loop.end)) return true;
+    // One that polls in every thousandth turn can still be slow, but its poll then comes next.
+    const auto is_own_poll = [&](const Position& next) { return loop.holds(next) && std::ranges::count(polls_, next) > 0; };
+    if (loop.count(polls_) > 0) return std::ranges::none_of(after_, is_own_poll);
+    // A loop's first checks come before it. If nothing else was compiled, they may be the way out of ours.
+    return is_bracketed_ && around_.goes_on && loop.count(after_) > 0 && loop.count(before_) + loop.count(inside_) == 0;
+  }
+
+  // Of loops within each other, the outermost in which the thread could not have stopped.
+  [[nodiscard]] bool stands_for_its_nest(const InlinedLoop& loop) const {
+    const auto encloses = [](const InlinedLoop& outer, const InlinedLoop& inner) {
+      return &outer != &inner && outer.holds(inner.head) && outer.holds(inner.end);
+    };
+    return std::ranges::none_of(loops_, [&](const InlinedLoop& other) {
+      return (encloses(other, loop) && !has_safepoints(other)) || (encloses(loop, other) && has_safepoints(loop));
+    });
   }
 
   Location by_elimination() {
-    std::erase_if(loops_, [&](const InlinedLoop& loop) { return !is_between(loop.head, loop.end); });
+    std::erase_if(loops_, [&](const InlinedLoop& loop) { return is_ruled_out(loop); });
     Positions heads;
     for (const InlinedLoop& loop : loops_) {
-      const auto is_around_it = [&](const InlinedLoop& other) {
-        return &other != &loop && other.holds(loop.head) && other.holds(loop.end);
-      };
-      if (std::ranges::none_of(loops_, is_around_it)) heads.push_back(loop.head);
+      if (stands_for_its_nest(loop)) heads.push_back(loop.head);
     }
-    const bool is_complete = std::ranges::none_of(unknown_calls_, [&](const Position& call) {
-      return is_between(call, call) &&
-             std::ranges::none_of(loops_, [&](const InlinedLoop& loop) { return loop.holds(call); });
+    const bool is_complete = std::ranges::all_of(unknown_calls_, [&](const Position& call) {
+      return std::ranges::any_of(loops_, [&](const InlinedLoop& loop) { return loop.holds(call) && !has_safepoints(loop); });
     });
-    const auto is_in_same_method = [&](const Position& head) {
-      return head.back().method == heads.front().back().method && head.size() == heads.front().size();
+    const auto is_beside_first = [&](const Position& head) {
+      return std::equal(head.begin(), head.end() - 1, heads.front().begin(), heads.front().end() - 1) &&
+             head.back().method == heads.front().back().method;
     };
-    if (is_complete && !heads.empty() && std::ranges::all_of(heads, is_in_same_method)) {
-      const Position shared = shared_position(vm_, heads);
-      if (shared.size() == heads.front().size()) return {LoopBasis::elimination, shared};
+    if (is_complete && !heads.empty() && std::ranges::all_of(heads, is_beside_first)) {
+      if (heads.size() > 1) heads.front().back().bci = -1;
+      return {LoopBasis::elimination, heads.front()};
     }
     Location location{around_.is_in_loop ? LoopBasis::unplaced : LoopBasis::none, surrounding_position()};
     for (const Position& head : heads) {
@@ -154,8 +177,7 @@ class LoopSearch {
 
   // Adds the loops of a method that is inlined at `caller`, and of those that it calls.
   void collect(const Position& caller, Address method) {
-    constexpr size_t deepest = 24;
-    const bool may_go_on = caller.size() < deepest && std::chrono::steady_clock::now() < deadline_;
+    const bool may_go_on = caller.size() < deepest_inlining && loops_.size() < most_loops && std::chrono::steady_clock::now() < deadline_;
     const auto outline = may_go_on ? outline_of(bytecodes_of(vm_, method)) : std::nullopt;
     if (!outline) return unknown_calls_.push_back(caller);
     // A method that has never been profiled has not run often enough to be inlined with its loops.

@@ -41,6 +41,7 @@ class FlowGraph {
     for (size_t index = 0; index < nodes_.size(); ++index) {
       const Node& node = nodes_[index];
       found.has_computed_jump |= ahead[index] && node.instruction.flow == Flow::computed_jump;
+      found.goes_on |= ahead[index] && (node.instruction.flow == Flow::leave || (is_safepoint(node) && !node.is_trap));
       is_member[index] = index == origin || (ahead[index] && behind[index] && !is_safepoint(node));
       if (is_member[index]) members.push_back(index);
     }
