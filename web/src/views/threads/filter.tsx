@@ -2,11 +2,11 @@
 
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { counted, formatCount } from "../../format";
+import { counted, formatCount, plain } from "../../format";
 import type { ThreadGroup, Threads } from "../../page";
 import { SearchBox, useSearch } from "../../parts/search_box";
 import { useScope } from "../../scope";
-import { lastActivity } from "./states";
+import { countOf, lastActivity } from "./states";
 
 /** Whether a text holds the parts of the search in order. As in the name of a family, `*` stands for anything. */
 export function matcherOf(search: string): (text: string) => boolean {
@@ -29,12 +29,22 @@ function search(threads: Threads, text: string): ThreadGroup[] {
   return threads.groups.flatMap((group) => {
     const matches_whole =
       matches(group.pattern) ||
-      matches(lastActivity(threads, group)?.text ?? "") ||
+      matches(plain(lastActivity(threads, group)?.text ?? "")) ||
       threads.stacks[group.stack]?.some((frame) => frames[frame]);
     if (matches_whole) return [group];
     const names = group.names.filter(matches);
     return names.length > 0 ? [{ ...group, names, count: names.length }] : [];
   });
+}
+
+/** The URL of the stacks that a search for the text finds, if it finds any. */
+export function useStacksLink(process: number): (text: string) => string | undefined {
+  const { page, href } = useScope();
+  const threads = page.processes[process]?.threads;
+  return (text) =>
+    threads && search(threads, text.toLowerCase()).length > 0
+      ? href("threads/stacks", { process: page.processes.length > 1 ? process : null, q: text })
+      : undefined;
 }
 
 /** The groups that match, cut down to the matching threads where only names do. */
@@ -53,7 +63,7 @@ export function FilterBar({ threads, groups }: { threads: Threads; groups: Threa
     () => [...new Set(threads.groups.flatMap((group) => lastActivity(threads, group)?.text ?? []))],
     [threads],
   );
-  const count = groups.reduce((sum, group) => sum + group.count, 0);
+
   return (
     <div class="toolbar">
       <SearchBox label="Search names, frames and activities" />
@@ -64,11 +74,12 @@ export function FilterBar({ threads, groups }: { threads: Threads; groups: Threa
       >
         <option value="">Any activity</option>
         {activities.map((text) => (
-          <option value={text}>{text}</option>
+          <option value={text}>{plain(text)}</option>
         ))}
       </select>
       <span role="status">
-        {counted(count, threads.noun)} in {counted(groups.length, "group")}
+        {counted(countOf(groups), threads.noun)}
+        {threads.dumps.length > 1 && " in all dumps"}
         {threads.omitted_threads > 0 && `; ${formatCount(threads.omitted_threads)} in smaller groups are not listed`}
       </span>
     </div>
