@@ -65,6 +65,8 @@ struct GcTimeline {
 
 // On an overloaded host a thread can wait some tenths of a second just to be run.
 constexpr double slow_reaching_seconds = 0.5;
+// Shorter waits count too, once they add up to this share of the time.
+constexpr double costly_reaching_share = 0.15;
 
 // Whether the dump had to wait for a late thread, and so shows that thread past the code that it was running.
 bool was_held_up(const ThreadDump& dump, const GcTimeline& timeline);

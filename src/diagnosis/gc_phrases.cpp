@@ -62,8 +62,9 @@ std::string describe_toll(const Toll& toll) {
 }
 
 Gap heap_dump_gap(const Facts& facts) {
-  return {"What keeps these objects alive? A heap dump pauses the process, and holds its secrets.",
-          capture_command(facts, "--heap").value_or(fmt::format("jcmd {} GC.heap_dump /tmp/heap.hprof", pid_of(facts)))};
+  return {
+      "What keeps these objects alive? A heap dump pauses the process, and holds its secrets.",
+      capture_command(facts, "--heap").value_or(fmt::format("jcmd {} GC.heap_dump /tmp/heap.hprof", pid_of(facts)))};
 }
 
 Gap histograms_gap(const Facts& facts) {

@@ -17,6 +17,7 @@
 #include "formats/openj9_gc/openj9_gc.h"
 #include "formats/pinned_trace/pinned_trace.h"
 #include "formats/proc/proc_files.h"
+#include "formats/safepoint_watch/watch_text.h"
 #include "formats/task_table/task_table.h"
 #include "formats/thread_text/thread_text.h"
 #include "formats/unified_gc/unified_gc.h"
@@ -37,7 +38,7 @@ class Channel {
           make_traceback_reader, make_profile_text_reader, make_runtime_trace_reader, make_metrics_reader,
           make_unified_gc_reader, make_legacy_gc_reader, make_openj9_gc_reader, make_jstat_reader,
           make_class_counts_reader, make_vm_info_reader, make_crash_log_reader, make_vm_errors_reader,
-          make_task_table_reader, make_proc_reader}) {
+          make_task_table_reader, make_proc_reader, make_safepoint_watch_reader}) {
       readers_.push_back(make(context_));
     }
   }

@@ -18,6 +18,7 @@ enum class EvidenceKind : uint8_t {
   heap_info,
   vm_flags,
   perf_counters,
+  safepoint_watch,
   error_log,
   crash_log,
   profile,
@@ -32,10 +33,29 @@ enum class EvidenceKind : uint8_t {
 };
 
 inline std::string_view name_of(EvidenceKind kind) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"thread-dump",       "pinned-trace", "gc-log",    "heap-dump",     "jfr",       "histogram", "finalizer-info",
-       "classloader-stats", "heap-info",    "vm-flags",  "perf-counters", "error-log", "crash-log", "profile",
-       "metrics",           "sched-trace",  "timestamp", "top",           "ps",        "proc", "manifest", "other"});
+  constexpr auto names = std::to_array<std::string_view>({"thread-dump",
+                                                          "pinned-trace",
+                                                          "gc-log",
+                                                          "heap-dump",
+                                                          "jfr",
+                                                          "histogram",
+                                                          "finalizer-info",
+                                                          "classloader-stats",
+                                                          "heap-info",
+                                                          "vm-flags",
+                                                          "perf-counters",
+                                                          "safepoint-watch",
+                                                          "error-log",
+                                                          "crash-log",
+                                                          "profile",
+                                                          "metrics",
+                                                          "sched-trace",
+                                                          "timestamp",
+                                                          "top",
+                                                          "ps",
+                                                          "proc",
+                                                          "manifest",
+                                                          "other"});
   static_assert(names.size() == static_cast<size_t>(EvidenceKind::other) + 1);
   return names.at(static_cast<size_t>(kind));
 }

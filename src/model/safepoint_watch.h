@@ -50,6 +50,7 @@ struct QuotedFrame {
 struct WatchedDelay {
   Quote heading;
   Symbol thread;
+  double at_seconds = 0;  // into the watch
   StopRequest request = StopRequest::unknown;
   Symbol operation;  // of a safepoint, if it is known
   bool has_ended = true;

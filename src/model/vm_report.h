@@ -9,6 +9,7 @@
 #include "base/timestamp.h"
 #include "model/evidence_kind.h"
 #include "model/origin.h"
+#include "model/safepoint_watch.h"
 #include "model/vm_settings.h"
 
 namespace culprit {
@@ -73,6 +74,7 @@ struct VmReport {
   std::vector<GcCounters> counters;
   std::optional<HeapReading> heap;
   std::vector<VmError> errors;
+  WatchedSafepoints watched;
   std::shared_ptr<const HeapDump> heap_dump;
   std::shared_ptr<const Recording> recording;
 };

@@ -77,7 +77,8 @@ std::optional<Outline> outline_of(std::string_view bytecodes) {
     }
     // The JVM has replaced the index of a call with one in its own byte order.
     if (const auto dispatch = dispatch_of(opcode))
-      outline.invocations.push_back({bci, *dispatch, static_cast<uint16_t>(Cursor(operands, ByteOrder::little).integer(2))});
+      outline.invocations.push_back(
+          {bci, *dispatch, static_cast<uint16_t>(Cursor(operands, ByteOrder::little).integer(2))});
     at += length;
   }
   return outline;

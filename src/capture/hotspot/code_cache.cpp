@@ -59,7 +59,8 @@ std::optional<Blob> find_blob(const Vm& vm, Address pc) {
 }
 
 std::string stub_name(const Vm& vm, Address entry) {
-  // JDK 8 and 25 leave most stubs out of their tables. Several names can share a stub, and the shortest is the plainest.
+  // JDK 8 and 25 leave most stubs out of their tables. Several names can share a stub, and the shortest is the
+  // plainest.
   std::string best;
   const auto consider = [&](std::string_view name, Address variable) {
     if (take(name, "_") && (best.empty() || name.size() < best.size()) && vm.word(variable) == entry) best = name;
@@ -98,10 +99,12 @@ Nmethod::Nmethod(const Vm& vm, Blob blob) : vm_(vm), blob_(std::move(blob)) {
     read_scope_offsets(between(fixed + field("nmethod::_scopes_pcs_offset"), scopes));
     scopes_ = between(scopes, fixed + field("nmethod::_immutable_data_size"));
     const Address changing = field("CodeBlob::_mutable_data");
-    metadata = between(changing + field("CodeBlob::_relocation_size"), changing + field("CodeBlob::_mutable_data_size"));
+    metadata =
+        between(changing + field("CodeBlob::_relocation_size"), changing + field("CodeBlob::_mutable_data_size"));
   } else {
-    const Address scopes = vm.has("nmethod::_scopes_data_begin") ? field("nmethod::_scopes_data_begin")
-                                                                 : blob_.address + field("nmethod::_scopes_data_offset");
+    const Address scopes = vm.has("nmethod::_scopes_data_begin")
+                               ? field("nmethod::_scopes_data_begin")
+                               : blob_.address + field("nmethod::_scopes_data_offset");
     const Address descriptors = blob_.address + field("nmethod::_scopes_pcs_offset");
     metadata = between(blob_.address + field("nmethod::_metadata_offset"), scopes);
     scopes_ = between(scopes, descriptors);

@@ -11,7 +11,7 @@ struct Blob {
   Address address = 0;
   std::string name;  // `nmethod`, `Interpreter`, `StubRoutines (2)`
   Address code = 0;
-  uint64_t frame_bytes = 0;  // with the return address; 0 if its frames have no fixed size
+  uint64_t frame_bytes = 0;    // with the return address; 0 if its frames have no fixed size
   Address frame_complete = 0;  // where the prologue has ended
 
   [[nodiscard]] bool is_method() const { return name == "nmethod" || name == "native nmethod"; }

@@ -17,14 +17,18 @@ std::string without(std::string text, std::string_view marks) {
 }
 
 std::string place_text(const SourcePlace& place) {
-  std::string where = place.is_native ? "Native Method" : place.file.empty() ? "Unknown Source" : without(place.file, "():");
+  std::string where = place.is_native      ? "Native Method"
+                      : place.file.empty() ? "Unknown Source"
+                                           : without(place.file, "():");
   if (place.line && !place.file.empty()) where += fmt::format(":{}", *place.line);
   return fmt::format("{}({})", without(place.function, "()"), where);
 }
 
 std::string frame_note(const NamedFrame& frame) {
   if (frame.place.is_native) return "";
-  return frame.is_inlined ? " inlined" : frame.tier == 0 ? " interpreted" : fmt::format(" compiled at tier {}", frame.tier);
+  return frame.is_inlined  ? " inlined"
+         : frame.tier == 0 ? " interpreted"
+                           : fmt::format(" compiled at tier {}", frame.tier);
 }
 
 std::string delay_text(const Delay& delay) {
@@ -41,7 +45,8 @@ std::string delay_text(const Delay& delay) {
   text += fmt::format("  Running: code={} loop={}", delay.is_in_vm ? "vm" : "java", name_of(where.basis));
   if (!where.stub.empty()) text += " stub=" + without(where.stub, " ");
   text += '\n';
-  if (where.frames.empty() && !delay.obstacle.empty()) text += fmt::format("  No stack: {}\n", without(delay.obstacle, ""));
+  if (where.frames.empty() && !delay.obstacle.empty())
+    text += fmt::format("  No stack: {}\n", without(delay.obstacle, ""));
   for (const SourcePlace& candidate : where.candidates) text += fmt::format("    perhaps {}\n", place_text(candidate));
   for (const NamedFrame& frame : where.frames)
     text += fmt::format("    at {}{}\n", place_text(frame.place), frame_note(frame));

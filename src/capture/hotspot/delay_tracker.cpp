@@ -23,7 +23,8 @@ Vm open_vm(const Target& target, const std::shared_ptr<const ProcessMemory>& mem
   const auto mapping = find_libjvm(target);
   const ElfFile libjvm(mapping ? target.open_mapped(*mapping) : Descriptor());
   if (!mapping || libjvm.machine() == 0)
-    throw CaptureError("cannot read a 64-bit libjvm.so; if the JDK was replaced since the process started, run as root");
+    throw CaptureError(
+        "cannot read a 64-bit libjvm.so; if the JDK was replaced since the process started, run as root");
   return {[memory](Address address, std::span<char> buffer) { return memory->read(address, buffer); },
           symbols_of(libjvm, libjvm.load_bias(*mapping))};
 }
@@ -41,12 +42,19 @@ DelayTracker::DelayTracker(const Target& target)
                .version = vm_.version(),
                .polls_in_counted_loops = vm_.flag("UseCountedLoopSafepoints")} {}
 
-double DelayTracker::now() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+double DelayTracker::now() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
 
 bool DelayTracker::is_late(Address thread, std::optional<uint64_t> safepoint) const {
   const Running running = threads_.running(thread);
   // Outside Java code, a thread's bit can stay set after the request is over.
   return safepoint ? running != Running::safely : running == Running::java && requests_.is_asked_to_stop(thread);
+}
+
+// Up to JDK 12, threads that have arrived queue for a lock, and count as being in the JVM until the last one is there.
+bool DelayTracker::has_arrived(Address thread, const TaskReading& reading) const {
+  return reading.state == 'S' && threads_.running(thread) != Running::java;
 }
 
 void DelayTracker::look() {
@@ -72,11 +80,13 @@ void DelayTracker::scan(std::optional<uint64_t> safepoint) {
   const double start = own_cpu_seconds();
   std::vector<Address> late = threads_.all();
   std::erase_if(late, [&](Address thread) { return followed_.contains(thread) || !is_late(thread, safepoint); });
-  next_scan_ = now() + (own_cpu_seconds() - start) / share_of_core;
   if (safepoint) last_scanned_ = safepoint;
+  std::stable_partition(late.begin(), late.end(),
+                        [&](Address thread) { return threads_.running(thread) == Running::java; });
   for (const Address thread : late) {
     if (followed_.size() < most_followed) begin_following(thread, safepoint);
   }
+  next_scan_ = now() + (own_cpu_seconds() - start) / share_of_core;
 }
 
 void DelayTracker::begin_following(Address thread, std::optional<uint64_t> safepoint) {
@@ -85,7 +95,7 @@ void DelayTracker::begin_following(Address thread, std::optional<uint64_t> safep
   delay.native_id = threads_.native_id(thread);
   const auto task = tasks_.task_of(delay.native_id);
   const auto reading = task ? tasks_.read(*task) : std::nullopt;
-  if (!task || !reading) return;
+  if (!task || !reading || has_arrived(thread, *reading)) return;
   followed.task = *task;
   followed.first = *reading;
   delay.at_seconds = followed.last_seen = now();
@@ -104,7 +114,8 @@ bool DelayTracker::follow(Address thread, Followed& followed) {
   constexpr double longest_break_seconds = 0.5;
   const bool is_same_request = requests_.pending_safepoint() == followed.safepoint &&
                                (followed.safepoint > 0U || time - followed.last_seen < longest_break_seconds);
-  delay.has_ended = !reading || !is_same_request || !is_late(thread, followed.safepoint);
+  delay.has_ended =
+      !reading || !is_same_request || !is_late(thread, followed.safepoint) || has_arrived(thread, *reading);
   if (!reading || delay.has_ended) return false;
 
   const TaskReading& first = followed.first;
@@ -146,7 +157,8 @@ void DelayTracker::inspect(Address thread, Followed& followed, char state) {
     if (!found) return;
     followed.next_inspection = later;
     // Once it has stopped, its stack may have changed while it was read.
-    const bool is_still_late = requests_.pending_safepoint() == followed.safepoint && is_late(thread, followed.safepoint);
+    const bool is_still_late =
+        requests_.pending_safepoint() == followed.safepoint && is_late(thread, followed.safepoint);
     if (!is_still_late || (found->frames.empty() && !delay.whereabouts.frames.empty())) return;
     delay.whereabouts = std::move(*found);
     delay.is_in_vm = is_in_vm;
@@ -183,7 +195,8 @@ void DelayTracker::keep(Delay delay) {
 }
 
 bool DelayTracker::is_stalled() const {
-  return std::ranges::any_of(followed_, [](const auto& entry) { return entry.second.delay.times.seconds >= overdue_seconds; });
+  return std::ranges::any_of(followed_,
+                             [](const auto& entry) { return entry.second.delay.times.seconds >= overdue_seconds; });
 }
 
 std::string DelayTracker::finish() {

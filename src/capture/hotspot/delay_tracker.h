@@ -32,6 +32,7 @@ class DelayTracker {
 
   [[nodiscard]] double now() const;
   [[nodiscard]] bool is_late(Address thread, std::optional<uint64_t> safepoint) const;
+  [[nodiscard]] bool has_arrived(Address thread, const TaskReading& reading) const;
   void scan(std::optional<uint64_t> safepoint);
   void begin_following(Address thread, std::optional<uint64_t> safepoint);
   // False once the thread has stopped.

@@ -15,7 +15,8 @@ std::optional<Registers> frame_in_anchor(const Vm& vm, Address anchor) {
   return frame;
 }
 
-// Below its frame pointer the interpreter keeps its caller's stack pointer, the method, and the address of the bytecode.
+// Below its frame pointer the interpreter keeps its caller's stack pointer, the method, and the address of the
+// bytecode.
 Registers step_interpreted(const Vm& vm, const Registers& frame, std::vector<JavaFrame>& frames) {
   const auto slot = [&](uint64_t index) { return vm.word(frame.fp - index * word_size); };
   const Address method = slot(3);

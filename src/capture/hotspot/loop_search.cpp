@@ -4,6 +4,7 @@
 #include <chrono>
 #include <limits>
 
+#include "base/failure.h"
 #include "base/hash.h"
 #include "base/scan.h"
 #include "capture/hotspot/classes.h"
@@ -21,6 +22,12 @@ constexpr size_t most_loops = 500;
 bool comes_before(const Position& one, const Position& other) {
   const auto [ours, theirs] = std::mismatch(one.begin(), one.end(), other.begin(), other.end());
   return ours != one.end() && theirs != other.end() && ours->method == theirs->method && ours->bci < theirs->bci;
+}
+
+// Whether they are in different targets of one call.
+bool are_alternatives(const Position& one, const Position& other) {
+  const auto [ours, theirs] = std::mismatch(one.begin(), one.end(), other.begin(), other.end());
+  return ours != one.end() && theirs != other.end() && ours->method != theirs->method;
 }
 
 bool lies_within(const Position& position, const Position& call) {
@@ -67,6 +74,13 @@ class LoopSearch {
         is_bracketed_ &= !comes_before(last, first) && (first != last || std::ranges::count(traps_, first) > 0);
     }
     is_bracketed_ &= !around.has_computed_jump;
+    for (const Address entry : code.metadata()) {
+      if (is_instance_class(vm, entry)) {
+        mentioned_classes_.push_back(entry);
+      } else if (is_method(vm, entry)) {
+        mentioned_methods_.push_back(entry);
+      }
+    }
   }
 
   // The last landmark before the instruction, in the innermost method that the first one after it is in too.
@@ -123,19 +137,32 @@ class LoopSearch {
     return best;
   }
 
-  // Whether any of the code from `first` to `last` can run between the landmarks.
+  // Whether any of the code from `first` to `last` can run between the landmarks. One that is met on both sides says
+  // nothing: a branch that skips the loop can share the trap to which its end leads.
   [[nodiscard]] bool is_between(const Position& first, const Position& last) const {
-    const auto is_passed = [&](const Position& landmark) { return comes_before(last, landmark); };
-    const auto is_not_reached = [&](const Position& landmark) { return comes_before(landmark, first); };
-    return !is_bracketed_ || (std::ranges::none_of(before_, is_passed) && std::ranges::none_of(after_, is_not_reached));
+    const auto is_passed = [&](const Position& landmark) {
+      const bool is_met_again = std::ranges::count(after_, landmark) + std::ranges::count(inside_, landmark) > 0;
+      return comes_before(last, landmark) && !is_met_again;
+    };
+    const auto is_not_reached = [&](const Position& landmark) {
+      return comes_before(landmark, first) && std::ranges::count(before_, landmark) == 0;
+    };
+    const auto is_in_other_target = [&](const Position& landmark) { return are_alternatives(first, landmark); };
+    return !is_bracketed_ ||
+           (std::ranges::none_of(before_, is_passed) && std::ranges::none_of(after_, is_not_reached) &&
+            !std::ranges::all_of(before_, is_in_other_target));
   }
 
-  [[nodiscard]] bool has_safepoints(const InlinedLoop& loop) const { return loop.count(polls_) + loop.count(calls_) > 0; }
+  [[nodiscard]] bool has_safepoints(const InlinedLoop& loop) const {
+    return loop.count(polls_) + loop.count(calls_) > 0;
+  }
 
   [[nodiscard]] bool is_ruled_out(const InlinedLoop& loop) const {
     if (!is_between(loop.head, loop.end)) return true;
     // One that polls in every thousandth turn can still be slow, but its poll then comes next.
-    const auto is_own_poll = [&](const Position& next) { return loop.holds(next) && std::ranges::count(polls_, next) > 0; };
+    const auto is_own_poll = [&](const Position& next) {
+      return loop.holds(next) && std::ranges::count(polls_, next) > 0;
+    };
     if (loop.count(polls_) > 0) return std::ranges::none_of(after_, is_own_poll);
     // A loop's first checks come before it. If nothing else was compiled, they may be the way out of ours.
     return is_bracketed_ && around_.goes_on && loop.count(after_) > 0 && loop.count(before_) + loop.count(inside_) == 0;
@@ -158,7 +185,8 @@ class LoopSearch {
       if (stands_for_its_nest(loop)) heads.push_back(loop.head);
     }
     const bool is_complete = std::ranges::all_of(unknown_calls_, [&](const Position& call) {
-      return std::ranges::any_of(loops_, [&](const InlinedLoop& loop) { return loop.holds(call) && !has_safepoints(loop); });
+      return std::ranges::any_of(loops_,
+                                 [&](const InlinedLoop& loop) { return loop.holds(call) && !has_safepoints(loop); });
     });
     const auto is_beside_first = [&](const Position& head) {
       return std::equal(head.begin(), head.end() - 1, heads.front().begin(), heads.front().end() - 1) &&
@@ -177,7 +205,7 @@ class LoopSearch {
 
   // Adds the loops of a method that is inlined at `caller`, and of those that it calls.
   void collect(const Position& caller, Address method) {
-    const bool may_go_on = caller.size() < deepest_inlining && loops_.size() < most_loops && std::chrono::steady_clock::now() < deadline_;
+    const bool may_go_on = caller.size() < deepest_inlining && loops_.size() < most_loops;
     const auto outline = may_go_on ? outline_of(bytecodes_of(vm_, method)) : std::nullopt;
     if (!outline) return unknown_calls_.push_back(caller);
     // A method that has never been profiled has not run often enough to be inlined with its loops.
@@ -189,6 +217,7 @@ class LoopSearch {
       const Position position = extended(caller, {method, call.bci});
       const auto is_on_the_way = [&](const Position& landmark) { return lies_within(landmark, position); };
       if (!is_between(position, position) && std::ranges::none_of(inside_, is_on_the_way)) continue;
+      if (std::chrono::steady_clock::now() > deadline_) return unknown_calls_.push_back(position);
       for (const Address callee : inlined_at(position, call)) {
         if (std::ranges::count(position, callee, &Scope::method) < 2) collect(position, callee);
       }
@@ -199,7 +228,8 @@ class LoopSearch {
     std::vector<Address> callees;
     for (const Positions* known : {&polls_, &calls_, &traps_}) {
       for (const Position& other : *known) {
-        if (other.size() > position.size() && lies_within(other, position)) callees.push_back(other[position.size()].method);
+        if (other.size() > position.size() && lies_within(other, position))
+          callees.push_back(other[position.size()].method);
       }
     }
     const bool is_real_call = std::ranges::count(calls_, position) > 0;
@@ -218,7 +248,8 @@ class LoopSearch {
 
   // To inline a virtual call, the code checks the receiver's class or depends on there being one such method. Either is
   // then in its metadata.
-  void add_targets(const MethodReference& reference, Dispatch dispatch, bool may_be_declared, std::vector<Address>& callees) {
+  void add_targets(const MethodReference& reference, Dispatch dispatch, bool may_be_declared,
+                   std::vector<Address>& callees) {
     const Address declaring = reference.klass.value_or(0);
     const auto add = [&](std::optional<Address> method) {
       if (method && (is_native_method(vm_, *method) || !bytecodes_of(vm_, *method).empty())) callees.push_back(*method);
@@ -228,14 +259,11 @@ class LoopSearch {
     const auto may_receive = [&](Address klass) {
       return dispatch == Dispatch::by_interface || std::ranges::count(ancestry_of(vm_, klass), declaring) > 0;
     };
-    for (const Address entry : code_.metadata()) {
-      if (std::chrono::steady_clock::now() > deadline_) return unknown_calls_.emplace_back(), void();
-      if (is_instance_class(vm_, entry)) {
-        if (may_receive(entry)) add(find_method(vm_, entry, reference));
-      } else if (may_be_declared && is_method(vm_, entry) && matches(vm_, entry, reference) &&
-                 may_receive(holder_of(vm_, entry))) {
-        add(entry);
-      }
+    for (const Address klass : mentioned_classes_) {
+      if (may_receive(klass)) add(find_method(vm_, klass, reference));
+    }
+    for (const Address method : mentioned_methods_) {
+      if (may_be_declared && matches(vm_, method, reference) && may_receive(holder_of(vm_, method))) add(method);
     }
   }
 
@@ -249,9 +277,11 @@ class LoopSearch {
   Positions calls_;
   Positions traps_;
   bool is_bracketed_ = true;
+  std::vector<Address> mentioned_classes_;
+  std::vector<Address> mentioned_methods_;
   std::vector<InlinedLoop> loops_;
   Positions unknown_calls_;  // that were inlined, and could hold any loop
-  std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
 };
 
 }  // namespace
@@ -266,11 +296,16 @@ Location locate(const Vm& vm, const Nmethod& code, Address pc, bool is_running) 
     if (is_new) known->second = find_blob(vm, target).value_or(Blob()).name == "UncommonTrapBlob";
     return known->second;
   };
-  const auto around = surroundings_of({start, bytes, [&](Address at) { return code.has_position(at); }, is_trap_handler}, pc);
+  const auto around =
+      surroundings_of({start, bytes, [&](Address at) { return code.has_position(at); }, is_trap_handler}, pc);
   if (!around) return {LoopBasis::none, {{code.method()}}};
-  LoopSearch search(vm, code, *around);
-  if (around->is_in_loop || (is_running && around->has_computed_jump)) return search.find_loop();
-  return {LoopBasis::none, search.surrounding_position()};
+  try {
+    LoopSearch search(vm, code, *around);
+    if (around->is_in_loop || (is_running && around->has_computed_jump)) return search.find_loop();
+    return {LoopBasis::none, search.surrounding_position()};
+  } catch (const CaptureError&) {
+    return {around->is_in_loop ? LoopBasis::unplaced : LoopBasis::none, {{code.method()}}};
+  }
 }
 
 }  // namespace culprit::hotspot

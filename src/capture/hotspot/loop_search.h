@@ -12,7 +12,8 @@ namespace culprit::hotspot {
 
 struct Location {
   LoopBasis basis = LoopBasis::none;
-  // That of the loop's head if the loop is known, else the last known place before the instruction. It starts with the compiled method.
+  // That of the loop's head if the loop is known, else the last known place before the instruction. It starts with the
+  // compiled method.
   Position position;
   // For `LoopBasis::unplaced`: the heads of the loops that it could be.
   std::vector<Scope> candidates;

@@ -49,11 +49,12 @@ std::optional<uint32_t> line_of(const Vm& vm, Scope scope) {
 uint64_t pool_index_of(const Vm& vm, Address pool, const Invocation& call) {
   const Address cache = vm.get(pool, "ConstantPool::_cache");
   if (vm.has("ResolvedMethodEntry::_cpool_index")) {
-    const Address entries = vm.get(cache, "ConstantPoolCache::_resolved_method_entries") +
-                            vm.offset("Array<ResolvedMethodEntry>::_data");
+    const Address entries =
+        vm.get(cache, "ConstantPoolCache::_resolved_method_entries") + vm.offset("Array<ResolvedMethodEntry>::_data");
     return vm.get(entries + call.cache_index * vm.size_of("ResolvedMethodEntry"), "ResolvedMethodEntry::_cpool_index");
   }
-  const Address entry = cache + vm.size_of("ConstantPoolCache") + call.cache_index * vm.size_of("ConstantPoolCacheEntry");
+  const Address entry =
+      cache + vm.size_of("ConstantPoolCache") + call.cache_index * vm.size_of("ConstantPoolCacheEntry");
   return static_cast<uint16_t>(vm.get(entry, "ConstantPoolCacheEntry::_indices"));
 }
 

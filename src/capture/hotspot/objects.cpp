@@ -79,9 +79,9 @@ std::optional<JavaField> Objects::field_of(Address object, std::string_view hold
 std::string Objects::elements_of(Address array, size_t element_size, size_t most) const {
   const Address klass = class_of(array);
   expect(class_name(vm_, klass) == (element_size == 1 ? "[B" : "[C"), "the text of a string");
-  const uint64_t header_size =
-      vm_.get(klass, "Klass::_layout_helper") >> static_cast<uint64_t>(vm_.constant("Klass::_lh_header_size_shift")) % 32 &
-      static_cast<uint64_t>(vm_.constant("Klass::_lh_header_size_mask"));
+  const uint64_t header_size = vm_.get(klass, "Klass::_layout_helper") >>
+                                   static_cast<uint64_t>(vm_.constant("Klass::_lh_header_size_shift")) % 32 &
+                               static_cast<uint64_t>(vm_.constant("Klass::_lh_header_size_mask"));
   // The length follows the mark and the pointer to the class.
   const uint64_t length = vm_.integer(array + word_size + (has_compact_headers_ ? 0 : classes_ ? 4 : word_size), 4);
   return vm_.bytes(array + header_size, std::min<uint64_t>(length, most) * element_size);

@@ -8,7 +8,8 @@ namespace culprit::hotspot {
 // before, of which the first one below 192 is the last. From JDK 20 no byte is zero, and all stand for one less.
 class PackedNumbers {
  public:
-  PackedNumbers(std::string_view bytes, int release) : in_(bytes, ByteOrder::little), excluded_(release >= 20 ? 1 : 0) {}
+  PackedNumbers(std::string_view bytes, int release)
+      : in_(bytes, ByteOrder::little), excluded_(release >= 20 ? 1 : 0) {}
 
   [[nodiscard]] bool ok() const { return in_.ok(); }
   uint8_t byte() { return in_.u8(); }

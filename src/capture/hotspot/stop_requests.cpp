@@ -53,8 +53,8 @@ StopRequests::StopRequests(const Vm& vm, pid_t pid)
 
 std::optional<uint64_t> StopRequests::pending_safepoint() const {
   constexpr uint64_t synchronizing = 1;
-  const bool is_pending =
-      state_ ? vm_.integer(*state_, 4) == synchronizing : polling_page_ && error_of_reading(pid_, *polling_page_) == EFAULT;
+  const bool is_pending = state_ ? vm_.integer(*state_, 4) == synchronizing
+                                 : polling_page_ && error_of_reading(pid_, *polling_page_) == EFAULT;
   if (!is_pending) return std::nullopt;
   return counter_ ? vm_.integer(*counter_, 4) : 0;
 }

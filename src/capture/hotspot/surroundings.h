@@ -22,15 +22,15 @@ struct MachineCode {
 
 // Landmarks are the addresses under which their positions are recorded.
 struct Surroundings {
-  bool is_in_loop = false;          // it can come round again without a poll or a call
-  bool has_plain_exit = false;      // the loop has a way out that is no trap
-  bool has_computed_jump = false;   // which cannot be followed, so that a loop may have been missed
-  bool goes_on = false;  // not every way from it ends in a trap
-  bool follows_entry = false;       // no landmark need come before it
-  bool precedes_return = false;     // nor after it
-  std::vector<uint64_t> inside;     // traps that the loop can branch to
-  std::vector<uint64_t> before;     // the last on each way to it
-  std::vector<uint64_t> after;      // the first on each way from it
+  bool is_in_loop = false;         // it can come round again without a poll or a call
+  bool has_plain_exit = false;     // the loop has a way out that is no trap
+  bool has_computed_jump = false;  // which cannot be followed, so that a loop may have been missed
+  bool goes_on = false;            // not every way from it ends in a trap
+  bool follows_entry = false;      // no landmark need come before it
+  bool precedes_return = false;    // nor after it
+  std::vector<uint64_t> inside;    // traps that the loop can branch to
+  std::vector<uint64_t> before;    // the last on each way to it
+  std::vector<uint64_t> after;     // the first on each way from it
 
   // Of the whole method.
   std::vector<uint64_t> polls;

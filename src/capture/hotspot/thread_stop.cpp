@@ -4,6 +4,7 @@
 
 #include <elf.h>
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/user.h>
@@ -51,6 +52,10 @@ uintptr_t await_stop(int task) {
 
 // Runs on a thread that ends with it, which lets go of the other thread whatever has gone wrong.
 ThreadSnapshot trace_once(int task, const Descriptor& status, const ProcessMemory& memory) {
+  // Where that is allowed, a busy host cannot keep the tracer from ending the stop.
+  const sched_param lowest_real_time{1};
+  sched_setscheduler(0, SCHED_FIFO, &lowest_real_time);
+  if (!status) throw CaptureError("the thread has ended");
   if (ptrace(PTRACE_SEIZE, task, nullptr, nullptr) != 0) fail_to_trace();
   // The file was opened before, so this also shows that the id has not passed to another thread.
   if (whole_integer<pid_t>(status_field(status.read_all().value_or(""), "TracerPid")) != gettid())

@@ -8,7 +8,7 @@ namespace culprit::hotspot {
 
 struct ThreadSnapshot {
   Registers registers;
-  std::string stack;  // its top, from the stack pointer
+  std::string stack;           // its top, from the stack pointer
   double stopped_seconds = 0;  // at most: from asking for the stop until the thread was let go
 };
 

@@ -80,7 +80,8 @@ Whereabouts whereabouts_in_java(const Vm& vm, const ThreadSnapshot& snapshot) {
 
 Whereabouts whereabouts_in_vm(const Vm& vm, Address thread) {
   Whereabouts whereabouts;
-  if (const auto frame = last_java_frame(vm, thread)) add_frames(vm, walk_stack(vm, *frame, most_late_frames), whereabouts);
+  if (const auto frame = last_java_frame(vm, thread))
+    add_frames(vm, walk_stack(vm, *frame, most_late_frames), whereabouts);
   return whereabouts;
 }
 

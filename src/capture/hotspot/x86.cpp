@@ -7,8 +7,8 @@ namespace {
 
 // What follows each opcode, 32 to a row:
 //   .  nothing          m  a ModRM operand     b, w  a value of 8 or 16 bits   z  one of 16 or 32   v  or 64
-//   B, Z  m, then b or z     t, T  m, and for `test` b or z     a  a 64-bit address     r, R  a distance of 8 or 32 bits
-//   p  it is a prefix   x  it leads to another table     ?  unknown
+//   B, Z  m, then b or z     t, T  m, and for `test` b or z     a  a 64-bit address     r, R  a distance of 8 or 32
+//   bits p  it is a prefix   x  it leads to another table     ?  unknown
 constexpr std::string_view one_byte_forms =
     "mmmmbz??mmmmbz?xmmmmbz??mmmmbz??"
     "mmmmbzp?mmmmbzp?mmmmbzp?mmmmbzp?"

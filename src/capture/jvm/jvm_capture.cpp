@@ -5,6 +5,7 @@
 #include "base/failure.h"
 #include "base/scan.h"
 #include "base/wording.h"
+#include "capture/hotspot/safepoint_watch.h"
 #include "capture/jvm/collection_watch.h"
 #include "capture/jvm/dump_hints.h"
 #include "capture/jvm/flight.h"
@@ -26,7 +27,9 @@ constexpr double slight_pause_seconds = 0.1;
 class JvmCapture {
  public:
   explicit JvmCapture(Capture& capture)
-      : capture_(capture), target_(capture.target), options_(capture.options), collections_(target_) {}
+      : capture_(capture), target_(capture.target), options_(capture.options), collections_(target_) {
+    if (options_.seconds > 0) safepoints_.emplace(capture);
+  }
 
   void take_samples() {
     capture_.progress.begin("Capturing");
@@ -49,6 +52,7 @@ class JvmCapture {
 
   // These need nothing of the process, so they also follow a failure.
   void take_logs() {
+    if (safepoints_) safepoints_->finish();
     const std::string seen = collections_.finish();
     if (!save_gc_logs(capture_) && !seen.empty()) capture_.bundle.add("gc-from-counters.log", seen);
     if (auto bytes = read_perf_file(perf_file_)) capture_.bundle.add("hsperfdata", without_secrets(std::move(*bytes)));
@@ -95,7 +99,7 @@ class JvmCapture {
     return [this, seconds, stretch, counted = 0.0, previous = 0.0](double waited) mutable {
       capture_.wait_until(0);
       const double step = waited - std::exchange(previous, waited);
-      counted += collections_.is_collecting() ? step / stretch : step;
+      counted += collections_.is_collecting() || (safepoints_ && safepoints_->is_stalled()) ? step / stretch : step;
       return counted < seconds;
     };
   }
@@ -172,6 +176,7 @@ class JvmCapture {
   const CaptureOptions& options_;
   Descriptor perf_file_ = open_perf_file(target_);
   CollectionWatch collections_;
+  std::optional<SafepointWatch> safepoints_;
   bool is_listening_ = false;
   bool takes_locks_ = options_.takes_locks;
   bool can_list_virtual_threads_ = true;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "analysis/finalizers.h"
+#include "analysis/holdups.h"
 #include "analysis/jfr/recorded_spins.h"
 #include "base/wording.h"
 #include "diagnosis/commands.h"
@@ -176,7 +177,7 @@ void report_recorded_spins(const Facts& facts, Findings& findings) {
       return std::ranges::count(other.explains, ThreadKey{sample.thread.id}) > 0 && other.is_alarm();
     };
     if (activity.has(Mark::spins_by_design | Mark::computes) || sample.thread.name.view() == "Finalizer" ||
-        std::ranges::any_of(findings, is_about_it))
+        std::ranges::any_of(findings, is_about_it) || is_late_thread(facts.process(), sample.thread.name))
       continue;
     std::erase_if(findings,
                   [&](const Finding& other) { return other.explains == std::vector{ThreadKey{sample.thread.id}}; });
@@ -241,7 +242,7 @@ void report_spin(const Spin& spin, const Sightings& spinners, const Moment& mome
 void report_spins_in_dump(const Moment& moment, Findings& findings) {
   Sightings busy = those(moment.now.threads, [&](const Sighting& thread) {
     return thread.doing() == Doing::running && !thread.has(Mark::spins_by_design | Mark::carrier) &&
-           is_busy(thread, moment.facts);
+           is_busy(thread, moment.facts) && !is_late_thread(moment.facts.process(), thread.thread->name);
   });
   // A finalizer that cannot keep up is busy with ever new objects.
   const auto backlog = busy.empty() ? std::nullopt : finalizer_backlog_of(moment.facts);

@@ -7,6 +7,7 @@
 #include "diagnosis/jfr_phrases.h"
 #include "diagnosis/phrases.h"
 #include "diagnosis/rules/rules.h"
+#include "diagnosis/rules/watched_holdup.h"
 
 namespace culprit {
 namespace {
@@ -21,7 +22,12 @@ bool polls_in_counted_loops(const Facts& facts) {
   return is_concurrent && facts.process().runtime.java_release.value_or(has_unified_log ? 11 : 8) >= 10;
 }
 
-void advise_on_polls(const Facts& facts, Finding& finding) {
+void advise_on_polls(const Facts& facts, bool was_seen_in_loop, Finding& finding) {
+  if (was_seen_in_loop && polls_in_counted_loops(facts)) {
+    finding.explanation += " This JVM polls in counted loops, but not often enough in this one.";
+    finding.remedy = "Have the loop work on its data in smaller pieces.";
+    return;
+  }
   if (polls_in_counted_loops(facts)) {
     finding.explanation +=
         " This JVM already polls in counted loops, so look for a huge array copy or fill, page faults on mapped files, "
@@ -29,7 +35,9 @@ void advise_on_polls(const Facts& facts, Finding& finding) {
     finding.remedy = "Work on large arrays and mapped files in pieces, and make sure that the host does not swap.";
     return;
   }
-  finding.explanation += " The usual cause is a compiled loop with an `int` counter, which has no safepoint poll.";
+  finding.explanation +=
+      was_seen_in_loop ? " This one was in a compiled loop that has no safepoint poll."
+                       : " The usual cause is a compiled loop with an `int` counter, which has no safepoint poll.";
   const auto release = facts.process().runtime.java_release;
   constexpr std::string_view modern = "`-XX:+UseCountedLoopSafepoints -XX:LoopStripMiningIter=1000`";
   finding.remedy = !release ? fmt::format("From JDK 10, add {}. On JDK 8, give the loop a `long` counter.", modern)
@@ -126,9 +134,6 @@ void name_late_thread(const Facts& facts, std::span<const LoggedSafepoint> slow,
   }
   if (!sampled && has_flight_recorder(facts) && !recording.is_on(EventKind::sample))
     finding.gaps.push_back(recording_gap(facts, "Which loop is it in?", EventKind::sample));
-  if (!facts.process().dumps.empty())
-    finding.notes.emplace_back(
-        "a thread dump waits for a safepoint too, so it shows the code after the loop, not the loop");
 }
 
 // Without a log, the counters still give the total.
@@ -137,7 +142,8 @@ bool describe_counters(const Facts& facts, Finding& finding) {
     const GcCounters& totals = report->counters.back();
     const double seconds = totals.reaching_seconds.value_or(0);
     const double mean = seconds / static_cast<double>(std::max<uint64_t>(totals.safepoints.value_or(1), 1));
-    const bool adds_up = totals.uptime_seconds > 0.0 && seconds >= 0.15 * totals.uptime_seconds.value_or(0);
+    const bool adds_up =
+        totals.uptime_seconds > 0.0 && seconds >= costly_reaching_share * totals.uptime_seconds.value_or(0);
     if (seconds < 4 * slow_reaching_seconds || (mean < slow_reaching_seconds / 5 && !adds_up)) continue;
     finding.judgement = {Severity::warning, Confidence::medium};
     finding.title = fmt::format("the process has stood still for {} before its safepoints, {} on average",
@@ -174,12 +180,10 @@ std::pair<std::vector<LoggedSafepoint>, double> waits_of_at_least(double seconds
 
 bool describe_waits(const Facts& facts, std::vector<LoggedSafepoint>& slow, Finding& finding) {
   const GcTimeline& timeline = facts.memory().timeline;
-  // Shorter waits count too, once they add up.
-  constexpr double costly_share = 0.15;
   double least_seconds = slow_reaching_seconds / 5;
   double share = 0;
   std::tie(slow, share) = waits_of_at_least(least_seconds, timeline);
-  const bool adds_up = share >= costly_share && slow.size() >= 5;
+  const bool adds_up = share >= costly_reaching_share && slow.size() >= 5;
   if (!adds_up) std::tie(slow, share) = waits_of_at_least(least_seconds = slow_reaching_seconds, timeline);
   if (slow.empty()) {
     // The JVM's own report is evidence enough when nothing gives the times.
@@ -205,17 +209,42 @@ bool describe_waits(const Facts& facts, std::vector<LoggedSafepoint>& slow, Find
   return true;
 }
 
+// A capture saw a thread that was late only for want of a CPU, and about as late as any that was logged.
+bool put_down_to_starvation(const Facts& facts, std::span<const LoggedSafepoint> slow, Finding& finding) {
+  const WatchedDelay* starved = longest_starved_delay(facts.process());
+  const auto is_longer = [&](const LoggedSafepoint& safepoint) {
+    return safepoint->reaching_seconds.value_or(0) > 2 * starved->times.seconds;
+  };
+  if (starved == nullptr || starved->times.seconds < slow_reaching_seconds / 2 || std::ranges::any_of(slow, is_longer))
+    return false;
+  finding.judgement = {Severity::info, Confidence::medium};
+  finding.title += ", waiting for threads that get no CPU";
+  finding.cite(starved->heading, "hardly ran while it was late");
+  return true;
+}
+
 }  // namespace
 
 void check_slow_safepoint(const Facts& facts, Findings& findings) {
   Finding finding;
   std::vector<LoggedSafepoint> slow;
-  if (!describe_waits(facts, slow, finding) &&
-      !(facts.memory().timeline.safepoints.empty() && describe_counters(facts, finding)))
-    return;
+  const std::vector<Holdup> holdups = holdups_of(facts.process());
+  if (!describe_waits(facts, slow, finding)) {
+    finding = {};
+    // The counters give only a mean, and include the waits that the capture has caused.
+    const bool is_counted = (holdups.empty() || !holdups.front().is_alarming) &&
+                            facts.memory().timeline.safepoints.empty() && describe_counters(facts, finding);
+    if (!is_counted && holdups.empty()) return;
+  }
   finding.explanation += "Every thread waits for the last one to stop, and GC pause times leave this out.";
-  name_late_thread(facts, slow, finding);
-  advise_on_polls(facts, finding);
+  if (holdups.empty() && put_down_to_starvation(facts, slow, finding)) return findings.push_back(std::move(finding));
+  holdups.empty() ? name_late_thread(facts, slow, finding) : describe_holdups(holdups, facts, finding);
+  if (holdups.empty() || !advise_on_holdup(holdups.front(), finding)) {
+    advise_on_polls(facts, !holdups.empty() && holdups.front().worst->basis != LoopBasis::none, finding);
+    if (!facts.process().dumps.empty())
+      finding.notes.emplace_back(
+          "a thread dump waits for a safepoint too, so it shows the code after the loop, not the loop");
+  }
   findings.push_back(std::move(finding));
 }
 
