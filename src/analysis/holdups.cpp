@@ -92,10 +92,14 @@ bool is_late_thread(const Process& process, Symbol name) {
   });
 }
 
+bool is_examining_operation(std::string_view operation) {
+  return operation.starts_with("Print") ||
+         contains_any(operation, {"FindDeadlocks", "Jfr", "JFR", "ClassLoaderStats", "RedefineClasses", "HeapDump"});
+}
+
 bool is_own_safepoint(const WatchedDelay& delay) {
-  const std::string_view operation = delay.operation.view();
-  return delay.request == StopRequest::safepoint && !operation.empty() && !operation.starts_with("Print") &&
-         !contains_any(operation, {"FindDeadlocks", "Jfr", "JFR", "ClassLoaderStats", "RedefineClasses", "HeapDump"});
+  return delay.request == StopRequest::safepoint && !delay.operation.empty() &&
+         !is_examining_operation(delay.operation.view());
 }
 
 }  // namespace culprit

@@ -21,6 +21,8 @@ std::vector<Holdup> holdups_of(const Process& process);
 const WatchedDelay* longest_starved_delay(const Process& process);
 // Whether a thread of this name is late, so that dumps and samples show it only after the code that takes its time.
 bool is_late_thread(const Process& process, Symbol name);
+// Whether a safepoint of this name serves a thread dump, a recording or the like.
+bool is_examining_operation(std::string_view operation);
 // Whether the process would have had to stop without anybody examining it, as far as can be told.
 bool is_own_safepoint(const WatchedDelay& delay);
 

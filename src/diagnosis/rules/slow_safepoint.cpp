@@ -223,19 +223,31 @@ bool put_down_to_starvation(const Facts& facts, std::span<const LoggedSafepoint>
   return true;
 }
 
+// A log or a recording also holds the waits that the capture saw, and those that it caused.
+bool shows_more_than(const Holdup& holdup, std::span<const LoggedSafepoint> slow, const GcTimeline& timeline) {
+  size_t count = 0;
+  double longest = 0;
+  for (const LoggedSafepoint& safepoint : slow) {
+    if (is_examining_operation(timeline.operation_of(safepoint).view())) continue;
+    ++count;
+    longest = std::max<double>(longest, safepoint->reaching_seconds.value_or(0));
+  }
+  return count > 2 * holdup.delays.size() || longest > 2 * holdup.worst->times.seconds;
+}
+
 }  // namespace
 
 void check_slow_safepoint(const Facts& facts, Findings& findings) {
   Finding finding;
   std::vector<LoggedSafepoint> slow;
   const std::vector<Holdup> holdups = holdups_of(facts.process());
-  if (!describe_waits(facts, slow, finding)) {
+  const GcTimeline& timeline = facts.memory().timeline;
+  const bool is_logged =
+      describe_waits(facts, slow, finding) || (timeline.safepoints.empty() && describe_counters(facts, finding));
+  if (!is_logged && holdups.empty()) return;
+  if (!is_logged ||
+      (!holdups.empty() && holdups.front().is_alarming && !shows_more_than(holdups.front(), slow, timeline)))
     finding = {};
-    // The counters give only a mean, and include the waits that the capture has caused.
-    const bool is_counted = (holdups.empty() || !holdups.front().is_alarming) &&
-                            facts.memory().timeline.safepoints.empty() && describe_counters(facts, finding);
-    if (!is_counted && holdups.empty()) return;
-  }
   finding.explanation += "Every thread waits for the last one to stop, and GC pause times leave this out.";
   if (holdups.empty() && put_down_to_starvation(facts, slow, finding)) return findings.push_back(std::move(finding));
   holdups.empty() ? name_late_thread(facts, slow, finding) : describe_holdups(holdups, facts, finding);

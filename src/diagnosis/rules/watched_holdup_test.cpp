@@ -54,8 +54,10 @@ TEST(WatchedHoldup, AddsTheNamesToWhatALogShows) {
 }
 
 TEST(WatchedHoldup, DoesNotCallTheCapturesOwnSafepointsAnIncident) {
+  const NamedText log{"gc.log", gc_banner("Parallel") +
+                                    every(4, 1, 10, [](double at) { return safepoint_line(at, "PrintThreads", 3); })};
   for (const std::string_view request : {"safepoint operation=PrintThreads", "handshake", "unknown"}) {
-    const Finding finding = examine_watch({{.request = request}}).first();
+    const Finding finding = Examined({watch_of({{.request = request}}), log}).first();
     EXPECT_EQ(finding.judgement.severity, Severity::warning);
     EXPECT_THAT(finding.title, HasSubstr("cannot stop for up to 3 s, so any safepoint stalls"));
   }
