@@ -199,13 +199,16 @@ bool DelayTracker::is_stalled() const {
                              [](const auto& entry) { return entry.second.delay.times.seconds >= overdue_seconds; });
 }
 
-std::string DelayTracker::finish() {
-  for (auto& [thread, followed] : followed_) keep(std::move(followed.delay));
-  followed_.clear();
-  std::ranges::stable_sort(delays_, {}, &Delay::at_seconds);
-  summary_.seconds = now();
-  summary_.cpu_seconds = own_cpu_seconds();
-  return watch_text(summary_, delays_);
+std::string DelayTracker::evidence() const {
+  std::vector<Delay> delays = delays_;
+  for (const auto& [thread, followed] : followed_) {
+    if (followed.delay.times.seconds >= overdue_seconds) delays.push_back(followed.delay);
+  }
+  std::ranges::stable_sort(delays, {}, &Delay::at_seconds);
+  WatchSummary summary = summary_;
+  summary.seconds = now();
+  summary.cpu_seconds = own_cpu_seconds();
+  return watch_text(summary, delays);
 }
 
 }  // namespace culprit::hotspot

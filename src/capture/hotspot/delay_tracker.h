@@ -17,8 +17,8 @@ class DelayTracker {
   // To be called many times a second. Throws CaptureError if the JVM's state cannot be read just now.
   void look();
   [[nodiscard]] bool is_stalled() const;
-  // The evidence, with the delays that are still going on.
-  [[nodiscard]] std::string finish();
+  // So far, with the delays that are still going on.
+  [[nodiscard]] std::string evidence() const;
 
  private:
   struct Followed {

@@ -23,7 +23,12 @@ class SafepointWatch {
 
  private:
   class Watcher;
-  std::unique_ptr<Watcher> watcher_;
+
+  void record(std::string failure) const;
+
+  Capture& capture_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::shared_ptr<Watcher> watcher_;
 };
 
 }  // namespace culprit
