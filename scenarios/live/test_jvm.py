@@ -107,7 +107,8 @@ class Bundles(WithQuietJvm):
         self.assertEqual(stat.S_IMODE((folder / "b.tar.gz").stat().st_mode), 0o600)
         self.assertEqual([name for name, data in members_of(folder / "b.tar.gz").items() if b"hunter2" in data], [])
         report = report_of(folder / "b.tar.gz")
-        self.assertEqual(kinds_in(report), {"thread-dump", "proc", "vm-flags", "perf-counters", "gc-log", "jfr", "manifest"})
+        kinds = {"thread-dump", "proc", "vm-flags", "perf-counters", "safepoint-watch", "gc-log", "jfr", "manifest"}
+        self.assertEqual(kinds_in(report), kinds)
         self.assertEqual(len(report["sections"]["processes"]), 1)
         self.assertIn("PIN", culprit("jfr", folder / "b.tar.gz", "--events", "Environment", "--limit", 0).stdout)
         self.assertRegex(listed.stdout, rf"(?m)^ +{process.pid} .* JVM .* example.shop.Ledger$")

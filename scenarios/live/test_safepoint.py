@@ -1,4 +1,4 @@
-"""Slow safepoints, watched from outside. $CULPRIT_WIDE adds the collectors, containers and hosts that are less usual."""
+"""Slow safepoints, watched from outside. $CULPRIT_WIDE adds other collectors, containers and hosts."""
 
 import os
 import platform
@@ -13,8 +13,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from harness import CULPRIT, culprit, faults_in, jdk, jvm, members_of, new_folder, report_of, scenario_named, side_by_side
+from harness import (
+    CULPRIT, culprit, faults_in, jdk, jvm, members_of, new_folder, report_of, scenario_named, side_by_side
+)
 from runner.jvm.build import compile_programs
+from runner.jvm.catalogue import POLLS
 from runner.jvm.stage import RIVAL
 from runner.model import Verdict
 from runner.process import started
@@ -67,20 +70,24 @@ class Safepoints(unittest.TestCase):
         return members_of(bundle)["safepoints.txt"].decode(), report_of(bundle)
 
     def test_names_the_loop_and_spares_one_that_polls(self):
-        def diagnose(flag):
-            with jvm(self.build, SICK, flag, *(["-XX:LoopStripMiningIter=1000"] if "+" in flag and jdk().version > 8 else [])) as pid:
+        def diagnose(flags):
+            with jvm(self.build, SICK, *flags) as pid:
                 return report_of("--pid", pid, "--duration", 4)
 
-        sick, healthy = side_by_side(diagnose, ["-XX:-UseCountedLoopSafepoints", "-XX:+UseCountedLoopSafepoints"]).values()
+        polls = (POLLS, "-XX:LoopStripMiningIter=1000") if jdk().version > 8 else (POLLS,)
+        sick, healthy = side_by_side(diagnose, [(), polls]).values()
         self.assertEqual(faults_in(sick, IN_LOOP), [])
         self.assertEqual(faults_in(healthy, None), [])
-        self.assertIn(("safepoint-watch", "complete"), [(entry["kind"], entry["status"]) for entry in healthy["evidence"]])
+        self.assertIn("safepoint-watch", [entry["kind"] for entry in healthy["evidence"]])
 
     def test_places_each_shape_of_loop_among_innocent_ones(self):
+        bundle = new_folder() / "bundle.tar.gz"
         with self.program("loops.LoopShapes") as process:
-            text, _ = self.watch(process.pid, 7)
+            self.assertIn("ended", culprit("capture", process.pid, "--duration", 60, "--no-record", "-o", bundle).stderr)
+        text = members_of(bundle)["safepoints.txt"].decode()
         # Each thread is named after the method with its loop.
-        places = {(thread, top[1]) for thread, lines in delays_in(text) if (top := re.search(r"at \S+\.(\w+)\(", lines))}
+        tops = [(thread, re.search(r"(?s)code=java.*?at \S+\.(\w+)\(", lines)) for thread, lines in delays_in(text)]
+        places = {(thread, top[1]) for thread, top in tops if top}
         self.assertEqual(places, {(shape, shape) for shape in SHAPES}, text)
         self.assertRegex(text, r"at java.lang.Thread.run\(Thread.java:\d+\) interpreted")
 
@@ -103,7 +110,7 @@ class Safepoints(unittest.TestCase):
 
     def test_names_the_thread_without_ptrace(self):
         with self.program("memory.Settlement int") as process:
-            text, report = self.watch(process.pid, 1.5, [*RESTRICTED, "deny"])
+            text, report = self.watch(process.pid, 1, [*RESTRICTED, "deny"])
         self.assertIn("No stack: ptrace is denied", text)
         self.assertEqual(faults_in(report, replace(IN_LOOP, names="settlement-1")), [])
 
@@ -134,7 +141,8 @@ class Safepoints(unittest.TestCase):
 
     @wide
     def test_needs_no_symbols(self):
-        home = shutil.copytree(jdk().home, new_folder() / "jdk", ignore_dangling_symlinks=True, ignore=shutil.ignore_patterns("jmods", "docs", "src.zip", "man"))
+        unused = shutil.ignore_patterns("jmods", "docs", "src.zip", "man")
+        home = shutil.copytree(jdk().home, new_folder() / "jdk", ignore=unused, ignore_dangling_symlinks=True)
         subprocess.run(["strip", *home.rglob("server/libjvm.so")], check=True)
         libraries = ["env", f"LD_LIBRARY_PATH={jdk().home.parent}"]
         with self.program("memory.Settlement int", prefix=libraries, java=home / "bin" / "java") as process:

@@ -30,8 +30,8 @@ bool are_alternatives(const Position& one, const Position& other) {
   return ours != one.end() && theirs != other.end() && ours->method != theirs->method;
 }
 
-bool lies_within(const Position& position, const Position& call) {
-  return position.size() >= call.size() && std::equal(call.begin(), call.end(), position.begin());
+bool starts_with(const Position& whole, const Position& start) {
+  return whole.size() >= start.size() && std::equal(start.begin(), start.end(), whole.begin());
 }
 
 Position extended(Position position, Scope scope) {
@@ -48,6 +48,9 @@ struct InlinedLoop {
     return position.size() > depth && std::equal(head.begin(), head.end() - 1, position.begin()) &&
            position[depth].method == head.back().method && position[depth].bci >= head.back().bci &&
            position[depth].bci <= end.back().bci;
+  }
+  [[nodiscard]] bool encloses(const InlinedLoop& inner) const {
+    return this != &inner && holds(inner.head) && holds(inner.end);
   }
   [[nodiscard]] size_t count(const Positions& positions) const {
     return static_cast<size_t>(std::ranges::count_if(positions, [&](const Position& one) { return holds(one); }));
@@ -170,11 +173,8 @@ class LoopSearch {
 
   // Of loops within each other, the outermost in which the thread could not have stopped.
   [[nodiscard]] bool stands_for_its_nest(const InlinedLoop& loop) const {
-    const auto encloses = [](const InlinedLoop& outer, const InlinedLoop& inner) {
-      return &outer != &inner && outer.holds(inner.head) && outer.holds(inner.end);
-    };
     return std::ranges::none_of(loops_, [&](const InlinedLoop& other) {
-      return (encloses(other, loop) && !has_safepoints(other)) || (encloses(loop, other) && has_safepoints(loop));
+      return (other.encloses(loop) && !has_safepoints(other)) || (loop.encloses(other) && has_safepoints(loop));
     });
   }
 
@@ -215,7 +215,7 @@ class LoopSearch {
     }
     for (const Invocation& call : outline->invocations) {
       const Position position = extended(caller, {method, call.bci});
-      const auto is_on_the_way = [&](const Position& landmark) { return lies_within(landmark, position); };
+      const auto is_on_the_way = [&](const Position& landmark) { return starts_with(landmark, position); };
       if (!is_between(position, position) && std::ranges::none_of(inside_, is_on_the_way)) continue;
       if (std::chrono::steady_clock::now() > deadline_) return unknown_calls_.push_back(position);
       for (const Address callee : inlined_at(position, call)) {
@@ -228,7 +228,7 @@ class LoopSearch {
     std::vector<Address> callees;
     for (const Positions* known : {&polls_, &calls_, &traps_}) {
       for (const Position& other : *known) {
-        if (other.size() > position.size() && lies_within(other, position))
+        if (other.size() > position.size() && starts_with(other, position))
           callees.push_back(other[position.size()].method);
       }
     }

@@ -1,16 +1,18 @@
 package example.loops;
 
 import example.support.Program;
+import java.lang.management.ManagementFactory;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.IntConsumer;
 
 /**
  * Loops without a safepoint poll, in the shapes that the compiler gives them. Each runs in turn on a thread that is
- * named after the method with the loop, while safepoints are asked for. Needs -Xbatch and a collector without polls.
+ * named after the method with the loop, while safepoints are asked for. They start once a tool has attached, and the
+ * program ends after the last. Needs -Xbatch and a collector without polls.
  */
 public final class LoopShapes {
-  private static final long RUN_NANOS = 700_000_000;
+  private static final long RUN_NANOS = 400_000_000;
   private static final int[] CELLS = new int[1000];
   private static volatile long result;
 
@@ -116,7 +118,7 @@ public final class LoopShapes {
   }
 
   private static long cpuNanos() {
-    return java.lang.management.ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
   }
 
   public static void main(String[] args) throws Exception {
@@ -130,7 +132,10 @@ public final class LoopShapes {
     int count = warmUp(times -> result = arithmetic(times));
     runs.put("entered", () -> result = entered(count));
     Program.ready();
-    Thread.sleep(1000);
+    while (Thread.getAllStackTraces().keySet().stream().noneMatch(one -> one.getName().equals("Attach Listener"))) {
+      Thread.sleep(50);
+    }
+    Thread.sleep(500);
     for (Map.Entry<String, Runnable> run : runs.entrySet()) {
       Thread worker = new Thread(run.getValue(), run.getKey());
       worker.start();
@@ -139,6 +144,6 @@ public final class LoopShapes {
         Thread.getAllStackTraces();
       }
     }
-    System.out.println("done");
+    Runtime.getRuntime().halt(0);
   }
 }
