@@ -7,6 +7,7 @@
 #include "analysis/go/go_processes.h"
 #include "analysis/same_process.h"
 #include "base/scan.h"
+#include "model/history.h"
 #include "model/recording.h"
 
 namespace culprit {
@@ -280,6 +281,14 @@ class ProcessSorter {
 
 }  // namespace
 
+Process process_of(const WatchedRun& run) {
+  return {.watched = &run,
+          .origin = run.origin,
+          .runtime = run.runtime,
+          .pid = run.identity.pid,
+          .start_time = run.start_time};
+}
+
 std::vector<Process> separate_processes(const Incident& incident) {
   std::vector<GcRun> runs = gc_runs_of(incident);
   GoProcesses go = separate_go_processes(incident, runs);
@@ -316,6 +325,7 @@ std::vector<Process> separate_processes(const Incident& incident) {
   for_each(&FileEvidence::os_samples, [&](const OsSample& sample) {
     if (sample.tasks.empty()) sorter.add_gauges(sample);
   });
+  for_each(&FileEvidence::watched_runs, [&](const auto& run) { go.processes.push_back(process_of(*run)); });
   return std::move(sorter).finish(std::move(go.processes));
 }
 

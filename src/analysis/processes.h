@@ -10,4 +10,7 @@ namespace culprit {
 // two processes in one series would show growth and stalls that never happened.
 std::vector<Process> separate_processes(const Incident& incident);
 
+// A run of a history stands alone. It must have a sample.
+Process process_of(const WatchedRun& run);
+
 }  // namespace culprit

@@ -72,6 +72,26 @@ NameShape shape_of(std::string_view name) {
   return shape;
 }
 
+NativeShape native_shape_of(std::string_view name) {
+  NativeShape shape;
+  bool is_cut = false;
+  split_name(name, [&](std::string_view fixed, std::string_view variable) {
+    if (is_cut) return;
+    shape.family += fixed;
+    if (variable.empty()) return;
+    // `G1 Conc#0` and `C2 CompilerThre`
+    const bool is_in_word = shape.family.size() == 1 && is_upper(shape.family.front()) && variable.size() == 1;
+    is_cut = !is_in_word && !shape.family.empty();
+    shape.family += is_in_word ? variable : "*";
+    // The JDK gives these names to threads that are in no pool.
+    const bool stands_alone = is_one_of(shape.family, {"Thread-*", "Timer-*"});
+    if (is_cut && (stands_alone || variable.end() != name.end())) shape.owner = variable;
+  });
+  constexpr size_t most_native_bytes = 15;
+  if (!is_cut && name.size() >= most_native_bytes && !shape.family.ends_with('*')) shape.family += '*';
+  return shape;
+}
+
 std::string common_pattern(std::span<const std::string_view> names) {
   if (names.empty()) return {};
   std::vector<std::pair<std::string_view, std::string_view>> parts;

@@ -5,6 +5,7 @@
 #include "base/wording.h"
 #include "diagnosis/blind_spots.h"
 #include "diagnosis/chains.h"
+#include "diagnosis/history_phrases.h"
 #include "diagnosis/rule.h"
 
 namespace culprit {
@@ -41,7 +42,8 @@ void check_series(const Check& check, const Facts& facts, const Series& series, 
 // remark and another is an alarm.
 Findings run_rule(const Rule& rule, const Facts& facts) {
   Findings all;
-  const Check& check = facts.process().runtime.is_go ? rule.go : rule.jvm;
+  const WatchedRun* watched = facts.process().watched;
+  const Check& check = rule.check_for(facts.process().runtime.is_go, watched != nullptr);
   if (check.of_process != nullptr) check.of_process(facts, all);
   for (const Series& series : facts.series()) {
     if (check.of_moment != nullptr && series.traits() != lone_goroutine_traits) check_series(check, facts, series, all);
@@ -52,6 +54,7 @@ Findings run_rule(const Rule& rule, const Facts& facts) {
     if (!kept.rule.empty() && (kept.is_alarm() || !finding.is_alarm())) continue;
     kept = std::move(finding);
     kept.rule = rule.id;
+    if (watched != nullptr) mind_end_of_run(*watched, kept);
   }
   Findings findings;
   for (auto& entry : by_subject) findings.push_back(std::move(entry.second));

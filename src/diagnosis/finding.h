@@ -60,6 +60,7 @@ struct Finding {
   std::vector<std::string> effects;  // what follows from it, where that is no finding of its own
   std::vector<std::string> notes;    // context and doubts
   std::string remedy;
+  std::optional<double> seconds_to_limit;  // only from a history
   std::vector<Culprit> culprits;
   std::vector<Citation> citations;
   std::vector<Gap> gaps;

@@ -61,6 +61,11 @@ std::string describe_toll(const Toll& toll) {
                      format_duration(toll.longest->pause_seconds));
 }
 
+Gap loader_stats_gap(const Facts& facts) {
+  return {"Which loaders multiply?",
+          fmt::format("for i in 1 2; do jcmd {} VM.classloader_stats > loaders-$i.txt; sleep 600; done", pid_of(facts))};
+}
+
 Gap heap_dump_gap(const Facts& facts) {
   return {"What keeps these objects alive? A heap dump pauses the process, and holds its secrets.",
           fmt::format("jcmd {} GC.heap_dump /tmp/heap.hprof", pid_of(facts))};

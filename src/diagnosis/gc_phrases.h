@@ -47,6 +47,16 @@ std::optional<Judgement> judge_toll(const Toll& toll);
 // "They took 3.2 s in all, up to 12% of the time; the longest took 800 ms."
 std::string describe_toll(const Toll& toll);
 
+inline constexpr std::string_view heap_leak_remedy =
+    "Find what still refers to the objects that pile up, usually a map, list, listener or `ThreadLocal`, and remove "
+    "them when they are done with, or bound it.";
+inline constexpr std::string_view loader_leak_remedy =
+    "Reuse loaders and generated classes. Otherwise find what outlives them: a thread, a `ThreadLocal`, a JDBC "
+    "driver, a listener or a static cache.";
+inline constexpr std::string_view thrash_remedy_as_effect =
+    "Fix the cause above; a larger heap only puts this off. Restart to recover.";
+
+Gap loader_stats_gap(const Facts& facts);
 Gap heap_dump_gap(const Facts& facts);
 Gap histograms_gap(const Facts& facts);
 // Turns on GC and safepoint logging: at once from JDK 9, and at the next start before that.

@@ -41,6 +41,11 @@ struct Rule {
   std::string_view id;
   Check jvm;
   Check go;
+  Check history;  // of `culprit watch`, on either runtime
+
+  [[nodiscard]] const Check& check_for(bool is_go, bool is_watched) const {
+    return is_watched ? history : is_go ? go : jvm;
+  }
 };
 
 std::span<const Rule> all_rules();

@@ -5,6 +5,7 @@
 #include "base/scan.h"
 #include "formats/go/pprof.h"
 #include "formats/go/traceback.h"
+#include "formats/history/history.h"
 #include "formats/hprof/hprof.h"
 #include "formats/jfr/jfr.h"
 #include "formats/line_router.h"
@@ -53,6 +54,8 @@ void read_contents(Source& source, const ReadContext& context, const ReadSetting
     read_hprof(source, context, settings);
   } else if (is_jfr(head)) {
     read_jfr(source, context, settings);
+  } else if (is_history(head)) {
+    read_history(source, context);
   } else if (is_pprof(head)) {
     read_pprof(source, context);
   } else if (const auto time = lone_timestamp(head)) {

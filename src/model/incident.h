@@ -14,6 +14,8 @@
 
 namespace culprit {
 
+struct WatchedRun;
+
 // Something in a file that could not be read: where, and what was lost.
 struct Problem {
   std::optional<EvidenceKind> kind;  // none when it concerns the whole file
@@ -31,13 +33,14 @@ struct FileEvidence {
   std::vector<VmReport> vm_reports;
   std::vector<Profile> profiles;
   std::vector<GoCrash> go_crashes;
+  std::vector<std::shared_ptr<const WatchedRun>> watched_runs;
   std::optional<Timestamp> time;  // of a file that holds nothing else, and dates those beside it
   std::vector<Problem> problems;
   std::string looks_like;  // for a file that holds no evidence: `an empty file`
 
   [[nodiscard]] bool has_evidence() const {
     return !dumps.empty() || !pin_traces.empty() || !os_samples.empty() || !gc_logs.empty() || !vm_reports.empty() ||
-           !profiles.empty() || !go_crashes.empty();
+           !profiles.empty() || !go_crashes.empty() || !watched_runs.empty();
   }
 };
 
@@ -51,6 +54,7 @@ struct Process {
   std::vector<const VmReport*> vm_reports;
   std::vector<const Profile*> profiles;  // in time order
   const GoCrash* go_crash = nullptr;
+  const WatchedRun* watched = nullptr;  // a process that has this has no other evidence
   // For dumps that hold no time of their own, from other evidence of the same moment.
   HashMap<const ThreadDump*, Timestamp> lent_times;
   Origin origin;  // of its first piece of evidence

@@ -44,6 +44,7 @@ struct ProcessReport {
   std::string runtime;
   std::string synopsis;  // `JDK 17, 3 dumps over 20 s, 412 threads`
   bool is_go = false;
+  bool is_watched = false;
   bool has_stacks = false;
   bool has_gc_log = false;
   bool has_heap_dump = false;

@@ -110,9 +110,7 @@ void check_classloader_leak(const Facts& facts, Findings& findings) {
                                        code(simple_class_name(loader->now->name.view())))
                          : "loaded classes pile up";
   finding.explanation = loader_explanation;
-  finding.remedy =
-      "Reuse loaders and generated classes. Otherwise find what outlives them: a thread, a `ThreadLocal`, a JDBC "
-      "driver, a listener or a static cache.";
+  finding.remedy = loader_leak_remedy;
   if (loader) {
     finding.blame(CulpritKind::type, loader->now->name.view());
     finding.cite(loader->quote(), counted(loader->now->instances, "loader"));
@@ -127,11 +125,7 @@ void check_classloader_leak(const Facts& facts, Findings& findings) {
       finding.effects.push_back("that space will be full in about " + format_duration(*left));
   }
   if (has_pins) return name_pins(*heap, finding);
-  finding.gaps.push_back(
-      loader ? heap_dump_gap(facts)
-             : Gap{"Which loaders multiply?",
-                   fmt::format("for i in 1 2; do jcmd {} VM.classloader_stats > loaders-$i.txt; sleep 600; done",
-                               pid_of(facts))});
+  finding.gaps.push_back(loader ? heap_dump_gap(facts) : loader_stats_gap(facts));
 }
 
 }  // namespace culprit

@@ -26,25 +26,11 @@ void check_throttling(const Facts& facts, Findings& findings) {
       is_interval ? std::abs(throttled.back()->value - throttled.front()->value) : throttled.back()->value;
   // Every JVM is throttled while it starts, so a share means little until a few minutes have passed.
   const double fewest_periods = is_interval ? 20 : 2000;
-  constexpr double noted_share = 0.05;
-  constexpr double harmful_share = 0.25;
-  if (all < fewest_periods || lost < noted_share * all) return;
-  Finding& finding = findings.emplace_back();
-  finding.judgement = {lost >= harmful_share * all ? Severity::warning : Severity::info,
-                       is_interval ? Confidence::high : Confidence::medium};
-  finding.subject = "quota";
-  finding.title = fmt::format("the container's CPU limit stopped the process in {} of its scheduling periods",
-                              format_share(std::min(1.0, lost / all)));
-  finding.explanation =
-      "Once the quota of a period is used up, every thread waits for the next one, the collector's too.";
-  finding.remedy = "Raise or remove the CPU limit, or run fewer busy threads at once.";
-  if (facts.process().runtime.is_go)
-    finding.remedy += " Set `GOMAXPROCS` to the limit; Go 1.25 and later do that by themselves.";
-  else if (facts.process().runtime.java_release.value_or(8) >= 8)
-    finding.remedy += " `-XX:ActiveProcessorCount` (8u191 and later) sizes the JVM's own pools to the limit.";
-  finding.cite(throttled.back()->quote, "periods in which it was stopped");
-  finding.cite(periods.back()->quote, "periods in all");
-  finding.blame(CulpritKind::flag, "cpu.max");
+  if (all < fewest_periods) return;
+  Finding* finding = report_throttling(facts, lost / all, is_interval ? Confidence::high : Confidence::medium, findings);
+  if (finding == nullptr) return;
+  finding->cite(throttled.back()->quote, "periods in which it was stopped");
+  finding->cite(periods.back()->quote, "periods in all");
 }
 
 // Ready to run whenever it was seen, yet getting little of a core.
@@ -132,6 +118,26 @@ void check_gc_times(const Facts& facts, Findings& findings) {
 }
 
 }  // namespace
+
+Finding* report_throttling(const Facts& facts, double share, Confidence confidence, Findings& findings) {
+  constexpr double noted_share = 0.05;
+  constexpr double harmful_share = 0.25;
+  if (share < noted_share) return nullptr;
+  Finding& finding = findings.emplace_back();
+  finding.judgement = {share >= harmful_share ? Severity::warning : Severity::info, confidence};
+  finding.subject = "quota";
+  finding.title = fmt::format("the container's CPU limit stopped the process in {} of its scheduling periods",
+                              format_share(std::min(1.0, share)));
+  finding.explanation =
+      "Once the quota of a period is used up, every thread waits for the next one, the collector's too.";
+  finding.remedy = "Raise or remove the CPU limit, or run fewer busy threads at once.";
+  if (facts.process().runtime.is_go)
+    finding.remedy += " Set `GOMAXPROCS` to the limit; Go 1.25 and later do that by themselves.";
+  else if (facts.process().runtime.java_release.value_or(8) >= 8)
+    finding.remedy += " `-XX:ActiveProcessorCount` (8u191 and later) sizes the JVM's own pools to the limit.";
+  finding.blame(CulpritKind::flag, "cpu.max");
+  return &finding;
+}
 
 void check_cpu_starvation(const Facts& facts, Findings& findings) {
   for (const auto check : {check_throttling, check_competition, check_gc_times, check_machine_load}) {

@@ -50,7 +50,7 @@ void report_spell(const Thrashing& spell, const Facts& facts, Findings& findings
           ? "A larger `-Xmx` gives room, but only for a while if the live data keeps growing. Restart to recover."
           : fmt::format("Raise `-Xmx` to about twice what is live, {}, or keep less.",
                         format_bytes(2 * *spell.last->after));
-  finding.remedy_as_effect = "Fix the cause above; a larger heap only puts this off. Restart to recover.";
+  finding.remedy_as_effect = thrash_remedy_as_effect;
   if (!has_grown) finding.root_culprit = {CulpritKind::flag, "-Xmx"};
   if (memory.reports(EvidenceKind::histogram).empty()) finding.gaps.push_back(histograms_gap(facts));
 }

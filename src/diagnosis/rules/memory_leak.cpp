@@ -60,9 +60,7 @@ Finding& add_leak_finding(Judgement judgement, const Facts& facts, Findings& fin
   finding.judgement = judgement;
   finding.is_gradual = true;
   finding.brings = Condition::heap_filling;
-  finding.remedy =
-      "Find what still refers to the objects that pile up, usually a map, list, listener or `ThreadLocal`, and remove "
-      "them when they are done with, or bound it.";
+  finding.remedy = heap_leak_remedy;
   const MemoryFacts& memory = facts.memory();
   if (memory.heap_dumps.empty())
     finding.gaps.push_back(memory.reports(EvidenceKind::histogram).empty() ? histograms_gap(facts)

@@ -44,4 +44,18 @@ void check_idle_os_threads(const Facts& facts, Findings& findings);
 void check_locked_thread_leak(const Facts& facts, Findings& findings);
 void check_thread_explosion(const Facts& facts, Findings& findings);
 
+void check_descriptor_leak(const Facts& facts, Findings& findings);
+void check_watched_classes(const Facts& facts, Findings& findings);
+void check_watched_memory(const Facts& facts, Findings& findings);
+void check_watched_safepoints(const Facts& facts, Findings& findings);
+void check_watched_thrash(const Facts& facts, Findings& findings);
+void check_watched_threads(const Facts& facts, Findings& findings);
+void check_watched_throttling(const Facts& facts, Findings& findings);
+
+// What the checks of a history share with those of other evidence.
+// By the JVM's totals: the time to reach safepoints in all, on average, and as a share of all time.
+bool are_safepoints_slow(double seconds, double mean_seconds, double share);
+// Adds a finding without citations, unless the share of throttled periods is too small to tell of.
+Finding* report_throttling(const Facts& facts, double share, Confidence confidence, Findings& findings);
+
 }  // namespace culprit

@@ -137,8 +137,8 @@ bool describe_counters(const Facts& facts, Finding& finding) {
     const GcCounters& totals = report->counters.back();
     const double seconds = totals.reaching_seconds.value_or(0);
     const double mean = seconds / static_cast<double>(std::max<uint64_t>(totals.safepoints.value_or(1), 1));
-    const bool adds_up = totals.uptime_seconds > 0.0 && seconds >= 0.15 * totals.uptime_seconds.value_or(0);
-    if (seconds < 4 * slow_reaching_seconds || (mean < slow_reaching_seconds / 5 && !adds_up)) continue;
+    const double share = totals.uptime_seconds > 0.0 ? seconds / totals.uptime_seconds.value_or(1) : 0;
+    if (!are_safepoints_slow(seconds, mean, share)) continue;
     finding.judgement = {Severity::warning, Confidence::medium};
     finding.title = fmt::format("the process has stood still for {} before its safepoints, {} on average",
                                 format_duration(seconds), format_duration(mean));
@@ -206,6 +206,10 @@ bool describe_waits(const Facts& facts, std::vector<LoggedSafepoint>& slow, Find
 }
 
 }  // namespace
+
+bool are_safepoints_slow(double seconds, double mean_seconds, double share) {
+  return seconds >= 4 * slow_reaching_seconds && (mean_seconds >= slow_reaching_seconds / 5 || share >= 0.15);
+}
 
 void check_slow_safepoint(const Facts& facts, Findings& findings) {
   Finding finding;

@@ -1,0 +1,51 @@
+#include "analysis/history/readings.h"
+
+namespace culprit {
+
+FloorReadings readings_of(const WatchedRun& run,
+                          const std::function<std::optional<double>(const WatchSample&)>& low_of) {
+  FloorReadings readings;
+  readings.reserve(run.samples.size());
+  for (const WatchSample& sample : run.samples) {
+    if (const auto low = low_of(sample)) readings.push_back({&sample, *low});
+  }
+  if (!run.is_over() || readings.empty()) return readings;
+  const double shutdown = readings.back().seconds() - std::min(2 * seconds_per_minute, run.span_seconds() / 10);
+  size_t top = readings.size() - 1;
+  for (size_t index = top; index-- > 0 && readings[index + 1].seconds() >= shutdown;)
+    top = readings[index].low > readings[top].low ? index : top;
+  readings.resize(top + 1);
+  return readings;
+}
+
+FloorReadings readings_of(const WatchedRun& run, Measure measure) {
+  return readings_of(
+      run, [&](const WatchSample& sample) { return sample[measure] ? std::optional(sample[measure].low) : std::nullopt; });
+}
+
+FloorReadings readings_of_family(const WatchedRun& run, std::string_view name) {
+  return readings_of(run, [&](const WatchSample& sample) {
+    const FamilyCount* family = sample.family(name);
+    return std::optional<double>(family != nullptr ? family->low : 0);
+  });
+}
+
+std::optional<double> recent_peak(const WatchedRun& run, Measure measure, double seconds) {
+  std::optional<double> peak;
+  for (const WatchSample& sample : run.samples) {
+    if (sample.seconds.high >= run.samples.back().seconds.high - seconds) peak = std::max(peak, sample.highest(measure));
+  }
+  return peak;
+}
+
+double SampleStretch::growth(Measure total) const {
+  return (*first)[total] && (*last)[total] ? std::max(0.0, (*last)[total].high - (*first)[total].high) : 0;
+}
+
+SampleStretch last_stretch(const WatchedRun& run, double seconds) {
+  SampleStretch stretch{&run.samples.back(), &run.samples.back()};
+  while (stretch.first != run.samples.data() && stretch.seconds() < seconds) --stretch.first;
+  return stretch;
+}
+
+}  // namespace culprit
