@@ -35,6 +35,7 @@ struct FileEvidence {
   std::vector<GoCrash> go_crashes;
   std::vector<std::shared_ptr<const WatchedRun>> watched_runs;
   std::optional<Timestamp> time;  // of a file that holds nothing else, and dates those beside it
+  bool is_manifest = false;
   std::vector<Problem> problems;
   std::string looks_like;  // for a file that holds no evidence: `an empty file`
 
