@@ -13,7 +13,17 @@ namespace {
 // `max` and `unlimited` are no numbers.
 double limit_in(std::string_view text) { return leading_decimal(text).value_or(INFINITY); }
 
-// The least that any level has left. `label` comes before the figure in use.
+double threads_of_user(uid_t user) {
+  double threads = 0;
+  for (const std::string& name : names_in(Descriptor(open("/proc", O_PATH | O_CLOEXEC)))) {
+    const std::string status = whole_integer(name) ? read_host_file(fmt::format("/proc/{}/status", name)) : "";
+    if (leading_integer(status_field(status, "Uid")) == user) threads += leading_decimal(status_field(status, "Threads")).value_or(0);
+  }
+  return threads;
+}
+
+}  // namespace
+
 double spare_in_cgroups(const Target& target, std::string_view limit_name, std::string_view use_name, std::string_view label) {
   double spare = INFINITY;
   const std::vector<CgroupFile> uses = cgroup_files(target, use_name);
@@ -25,17 +35,6 @@ double spare_in_cgroups(const Target& target, std::string_view limit_name, std::
   }
   return spare;
 }
-
-double threads_of_user(uid_t user) {
-  double threads = 0;
-  for (const std::string& name : names_in(Descriptor(open("/proc", O_PATH | O_CLOEXEC)))) {
-    const std::string status = whole_integer(name) ? read_host_file(fmt::format("/proc/{}/status", name)) : "";
-    if (leading_integer(status_field(status, "Uid")) == user) threads += leading_decimal(status_field(status, "Threads")).value_or(0);
-  }
-  return threads;
-}
-
-}  // namespace
 
 double spare_threads(const Target& target) {
   const std::string limits = target.read("limits").value_or("");

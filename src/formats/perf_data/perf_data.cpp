@@ -8,7 +8,6 @@
 #include "formats/perf_data/perf_counters.h"
 
 namespace culprit {
-namespace {
 
 GcCounters gc_counters_of(const PerfCounters& counters, double ticks_per_second) {
   const auto seconds = [&](std::string_view name) {
@@ -33,8 +32,6 @@ GcCounters gc_counters_of(const PerfCounters& counters, double ticks_per_second)
   }
   return totals;
 }
-
-}  // namespace
 
 bool is_perf_data(std::string_view head) { return head.starts_with("\xCA\xFE\xC0\xC0"); }
 
