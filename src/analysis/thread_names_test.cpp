@@ -18,4 +18,17 @@ TEST(ThreadNames, APatternHasStarsOnlyWhereNamesDiffer) {
   EXPECT_EQ(common_pattern(Names{"session-anna", "session-anton"}), "session-*");
 }
 
+TEST(ThreadNames, ANativeFamilyStaysTheSameAsNumbersPushTheRestOut) {
+  for (const char* name : {"pool-1-thread-1", "pool-12-thread-", "pool-12345-thre"}) {
+    EXPECT_EQ(native_shape_of(name).family, "pool-*");
+    EXPECT_NE(native_shape_of(name).owner, "");
+  }
+  EXPECT_EQ(native_shape_of("worker-12").owner, "");
+  EXPECT_EQ(native_shape_of("Timer-12").owner, "12");
+  EXPECT_EQ(native_shape_of("G1 Conc#0").family, "G1 Conc#*");
+  EXPECT_EQ(native_shape_of("12-sender-3").family, "*-sender-*");
+  EXPECT_EQ(native_shape_of("grpc-default-ex").family, "grpc-default-ex*");
+  EXPECT_EQ(native_shape_of("main").family, "main");
+}
+
 }  // namespace culprit

@@ -25,6 +25,15 @@ std::optional<double> time_of_last(const std::vector<KeptBundle>& bundles) {
   return bundles.empty() ? std::nullopt : std::optional(bundles.back().time);
 }
 
+// Not only when the first alarm comes, days later.
+WatchSettings with_bundle_folder_checked(WatchSettings settings) {
+  const std::string& folder = settings.bundle_folder;
+  if (folder.empty() || !settings.captures) return settings;
+  if ((mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) || access((folder + "/.").c_str(), W_OK) != 0)
+    throw UsageError(fmt::format("cannot save bundles in {}: {}", folder, std::generic_category().message(errno)));
+  return settings;
+}
+
 }  // namespace
 
 Findings findings_of(const WatchedRun& run, Dictionary& dictionary) {
@@ -33,7 +42,7 @@ Findings findings_of(const WatchedRun& run, Dictionary& dictionary) {
 }
 
 Watcher::Watcher(pid_t pid, WatchSettings settings)
-    : settings_(std::move(settings)),
+    : settings_(with_bundle_folder_checked(std::move(settings))),
       target_(pid),
       sampler_(target_, family_and_owner, dictionary_.symbols),
       history_(settings_.history_path.empty() ? fmt::format("culprit-{}.history", target_.pid()) : settings_.history_path,

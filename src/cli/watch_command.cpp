@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "base/failure.h"
 #include "base/scan.h"
 #include "cli/output.h"
 #include "render/watch_text.h"
@@ -22,7 +23,7 @@ class WatchDisplay {
   void tell(const std::vector<WatchEvent>& events) {
     constexpr size_t most_events = 8;
     for (const WatchEvent& event : events) {
-      if (!is_live_) write_output("", render_watch_event(event, rendering_()));
+      if (!is_live_) print(render_watch_event(event, rendering_()));
       if (events_.size() == most_events) events_.erase(events_.begin());
       events_.push_back(event);
     }
@@ -34,10 +35,18 @@ class WatchDisplay {
     const double now = status.run.samples.back().seconds.high;
     if (is_quiet_ || now < next_line_seconds_) return;
     next_line_seconds_ = now + seconds_between_lines;
-    write_output("", render_watch_line(status));
+    print(render_watch_line(status));
   }
 
  private:
+  static void print(std::string_view text) {
+    try {
+      write_output("", text);
+    } catch (const UsageError&) {
+      // A log on a full disk, or a terminal that has gone, is no reason to stop watching.
+    }
+  }
+
   static bool can_redraw() {
     const char* kind = std::getenv("TERM");  // NOLINT(concurrency-mt-unsafe): nothing sets the environment
     return isatty(STDOUT_FILENO) != 0 && kind != nullptr && std::string_view(kind) != "dumb";
@@ -54,7 +63,7 @@ class WatchDisplay {
     // What was on the screen scrolls away first. Long lines are cut, not wrapped.
     std::string picture = std::string(std::exchange(has_drawn_, true) ? 0 : height, '\n') + "\x1b[H\x1b[?7l";
     for (std::string_view rest = screen; !rest.empty();) picture.append("\x1b[K").append(take_field(rest, '\n')) += '\n';
-    write_output("", picture + "\x1b[?7h\x1b[J");
+    print(picture + "\x1b[?7h\x1b[J");
   }
 
   const std::function<RenderOptions()>& rendering_;

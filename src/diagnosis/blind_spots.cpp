@@ -69,7 +69,7 @@ std::vector<Gap> blind_spots_of_go(const Facts& facts) {
 }  // namespace
 
 std::vector<Gap> blind_spots_of(const Facts& facts, const Findings& findings) {
-  if (facts.process().watched != nullptr) return blind_spots_of_history(*facts.process().watched);
+  if (facts.process().watched != nullptr) return blind_spots_of_history(*facts.process().watched, findings);
   if (facts.process().runtime.is_go) return blind_spots_of_go(facts);
   const Series* series = facts.primary();
   if (const MemoryFacts& memory = facts.memory(); facts.process().dumps.empty() && !memory.heap_dumps.empty()) {

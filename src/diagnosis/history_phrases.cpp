@@ -54,9 +54,12 @@ Quote quote_of(const WatchedRun& run, const WatchSample& sample, Measure measure
                   fmt::format("{}={}", info_of(measure).key, format_measure(measure, sample.highest(measure).value_or(0))));
 }
 
-bool is_at_limit(const WatchedRun& run, Measure measure) {
+std::optional<double> reached_limit(const WatchedRun& run, Measure measure) {
   const auto limit = run.samples.back().limit_on(measure);
-  return limit && recent_peak(run, measure, 2 * seconds_per_minute) >= nearly_all * limit->value;
+  // Mapped files can fill all resident memory, and are given back.
+  const FloorReadings readings = readings_of(run, measure == Measure::resident_bytes ? Measure::anonymous_bytes : measure);
+  const bool is_reached = limit && !readings.empty() && readings.back().low >= nearly_all * limit->value;
+  return is_reached ? std::optional(limit->value) : std::nullopt;
 }
 
 Finding& add_rise_finding(const WatchedRun& run, const SteadyRise& rise, const Outlook& outlook, Judgement judgement,
@@ -82,11 +85,11 @@ Gap live_gap(const WatchedRun& run, std::string question) {
   return {std::move(question), fmt::format("culprit --pid {}", run.identity.pid)};
 }
 
-std::vector<Gap> blind_spots_of_history(const WatchedRun& run) {
+std::vector<Gap> blind_spots_of_history(const WatchedRun& run, const Findings& findings) {
   if (run.is_over()) return {};
   std::vector<Gap> gaps;
   const uint32_t pid = run.identity.pid;
-  if (run.span_seconds() < 4 * seconds_per_day) {
+  if (run.span_seconds() < 4 * seconds_per_day && std::ranges::none_of(findings, &Finding::is_alarm)) {
     gaps.push_back({fmt::format("Does anything leak slowly? That takes days to tell from a daily cycle, and this is {}.",
                                 format_duration(run.span_seconds())),
                     fmt::format("culprit watch {} -o HISTORY  # this file, to go on with it", pid)});

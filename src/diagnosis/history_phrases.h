@@ -22,11 +22,12 @@ struct Outlook {
   }
   // Most of the room is gone, and the rest will be in no more time than the rise has taken.
   [[nodiscard]] bool is_closing_in(const SteadyRise& rise) const {
-    return share_used() >= 0.7 && seconds_left() <= rise.seconds();
+    return limit && share_used() >= 0.7 && rise.has_taken_much_of(limit->value) && seconds_left() <= rise.seconds();
   }
 };
 
-bool is_at_limit(const WatchedRun& run, Measure measure);
+// The limit on a measure, if the process has nearly reached it at the end.
+std::optional<double> reached_limit(const WatchedRun& run, Measure measure);
 
 // A finding of a gradual fault that says since when and when the limit will be hit, and cites both ends of the rise.
 // An alarm becomes critical if that is soon. `key` names the figure in the history, and `measure` gives its unit.
@@ -35,7 +36,7 @@ Finding& add_rise_finding(const WatchedRun& run, const SteadyRise& rise, const O
 
 // Asks the question, with a look at the live process as its answer.
 Gap live_gap(const WatchedRun& run, std::string question);
-std::vector<Gap> blind_spots_of_history(const WatchedRun& run);
+std::vector<Gap> blind_spots_of_history(const WatchedRun& run, const Findings& findings);
 
 // A run that is over cannot be examined any more, and one that others have followed is of less concern.
 void mind_end_of_run(const WatchedRun& run, Finding& finding);

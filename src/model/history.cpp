@@ -28,7 +28,9 @@ constexpr auto measure_table = std::to_array<MeasureInfo>({
 
     {Measure::threads_ulimit, MeasureKind::limit, "threads_ulimit", "ulimit -u", Measure::threads},
     {Measure::threads_cgroup_limit, MeasureKind::limit, "threads_cgroup_limit", "pids.max", Measure::threads},
-    {Measure::threads_kernel_limit, MeasureKind::limit, "threads_kernel_limit", "sysctl", Measure::threads},
+    {Measure::threads_kernel_limit, MeasureKind::limit, "threads_kernel_limit", "kernel.threads-max", Measure::threads},
+    {Measure::threads_pid_limit, MeasureKind::limit, "threads_pid_limit", "kernel.pid_max", Measure::threads},
+    {Measure::threads_map_limit, MeasureKind::limit, "threads_map_limit", "vm.max_map_count", Measure::threads},
     {Measure::threads_go_limit, MeasureKind::limit, "threads_go_limit", "SetMaxThreads", Measure::threads},
     {Measure::open_files_ulimit, MeasureKind::limit, "open_files_ulimit", "ulimit -n", Measure::open_files},
     {Measure::memory_cgroup_limit, MeasureKind::limit, "memory_cgroup_limit", "memory.max", Measure::resident_bytes},

@@ -39,6 +39,8 @@ enum class Measure : uint8_t {
   threads_ulimit,
   threads_cgroup_limit,
   threads_kernel_limit,
+  threads_pid_limit,
+  threads_map_limit,
   threads_go_limit,
   open_files_ulimit,
   memory_cgroup_limit,

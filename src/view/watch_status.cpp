@@ -23,14 +23,14 @@ WatchRow level_row(const WatchedRun& run, Measure measure) {
   const MeasureInfo& info = info_of(measure);
   const Unit unit = info.key.ends_with("_bytes") ? Unit::bytes : info.key.ends_with("_share") ? Unit::share : Unit::count;
   return follow_figure(run,
-                       {.key = info.key, .title = std::string(info.title), .unit = unit, .limit = run.samples.back().limit_on(measure)},
+                       {.key = info.key, .title = info.title, .unit = unit, .limit = run.samples.back().limit_on(measure)},
                        [&](const WatchSample& sample) { return sample[measure]; });
 }
 
 // How fast a total grows: by the second, or against another total.
-WatchRow rate_row(const WatchedRun& run, std::string_view key, std::string title, Measure total,
+WatchRow rate_row(const WatchedRun& run, std::string_view key, std::string_view title, Measure total,
                   std::optional<Measure> whole = std::nullopt) {
-  return follow_figure(run, {key, std::move(title), Unit::share}, [&](const WatchSample& sample) {
+  return follow_figure(run, {key, title, Unit::share}, [&](const WatchSample& sample) {
     if (&sample == run.samples.data() || !sample[total]) return Extent{};
     const SampleStretch stretch{&sample - 1, &sample};
     const double base = whole ? stretch.growth(*whole) : stretch.seconds();
@@ -77,7 +77,7 @@ std::vector<WatchRow> family_rows(const WatchedRun& run, size_t most) {
   });
   std::vector<WatchRow> rows;
   for (const FamilyCount& family : std::span(families).first(std::min(families.size(), most))) {
-    rows.push_back(follow_figure(run, {.title = family.name}, [&](const WatchSample& sample) {
+    rows.push_back(follow_figure(run, {.title = run.samples.back().family(family.name)->name}, [&](const WatchSample& sample) {
       const FamilyCount* count = sample.family(family.name);
       return count != nullptr ? Extent{static_cast<double>(count->low), static_cast<double>(count->high)} : Extent{0, 0};
     }));
@@ -102,8 +102,7 @@ std::vector<Table> history_tables(const WatchedRun& run) {
                 .rows = {{"last"}, {"least"}, {"most"}, {"limit"}},
                 .layout = Layout::record};
   for (const WatchRow& row : figure_rows(run)) {
-    const MeasureInfo* info = find_measure(row.key);
-    figures.columns.push_back({row.key, info != nullptr ? info->title : row.key, row.unit});
+    figures.columns.push_back({row.key, row.title, row.unit});
     const std::array<std::optional<double>, 4> values{row.now, row.extent.low, row.extent.high,
                                                       row.limit ? std::optional(row.limit->value) : std::nullopt};
     for (size_t index = 0; index < values.size(); ++index) figures.rows[index].push_back(row.cell(values.at(index)));
@@ -116,7 +115,7 @@ std::vector<Table> history_tables(const WatchedRun& run) {
                              {"least", "least", Unit::count},
                              {"most", "most", Unit::count}}};
   for (const WatchRow& row : family_rows(run, SIZE_MAX))
-    families.rows.push_back({row.title, row.cell(row.now), row.cell(row.extent.low), row.cell(row.extent.high)});
+    families.rows.push_back({std::string(row.title), row.cell(row.now), row.cell(row.extent.low), row.cell(row.extent.high)});
   return {std::move(figures), std::move(families)};
 }
 

@@ -28,7 +28,7 @@ struct WatchStatus {
 // One figure over the whole run.
 struct WatchRow {
   std::string_view key;  // empty for a family of threads
-  std::string title;
+  std::string_view title;
   Unit unit = Unit::count;
   std::optional<double> now;
   Extent extent;

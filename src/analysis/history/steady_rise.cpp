@@ -135,17 +135,17 @@ std::optional<SteadyRise> longest_rise(std::span<const FloorReading> readings, c
 
 }  // namespace
 
-std::optional<SteadyRise> steady_rise_of(std::span<const FloorReading> readings, const RiseBar& bar, bool is_at_limit) {
+std::optional<SteadyRise> steady_rise_of(std::span<const FloorReading> readings, const RiseBar& bar, std::optional<double> reached_limit) {
   if (readings.empty()) return std::nullopt;
   const FloorReading& now = readings.back();
   if (now.low - std::ranges::min(readings, {}, &FloorReading::low).low < bar.least) return std::nullopt;
-  if (auto rise = longest_rise(readings, bar); rise || !is_at_limit) return rise;
+  if (auto rise = longest_rise(readings, bar); rise || !reached_limit) return rise;
   size_t count = readings.size();
   while (count > 1 && readings[count - 2].low >= 0.95 * now.low) --count;
   auto rise = longest_rise(readings.first(count), bar);
   // Filled at once and too small ever since.
   const bool is_start_up = rise && rise->latest.seconds() < std::min(10 * seconds_per_minute, now.seconds() / 5);
-  if (!rise || is_start_up) return std::nullopt;
+  if (!rise || is_start_up || !rise->has_taken_much_of(*reached_limit)) return std::nullopt;
   rise->level = now.low;
   return rise;
 }

@@ -27,9 +27,10 @@ struct SteadyRise {
 
   [[nodiscard]] double seconds() const { return latest.seconds() - since.seconds(); }
   [[nodiscard]] double amount() const { return level - since.low; }
+  [[nodiscard]] bool has_taken_much_of(double limit) const { return amount() >= limit / 5; }
 };
 
-// The longest. With `is_at_limit`, it may have stopped some time ago, because it could go no further.
-std::optional<SteadyRise> steady_rise_of(std::span<const FloorReading> readings, const RiseBar& bar, bool is_at_limit);
+// The longest. One that took much of a limit that is now reached may have stopped there some time ago.
+std::optional<SteadyRise> steady_rise_of(std::span<const FloorReading> readings, const RiseBar& bar, std::optional<double> reached_limit);
 
 }  // namespace culprit

@@ -22,6 +22,8 @@ bool append_lines(const Descriptor& file, std::string_view lines) {
   return true;
 }
 
+std::string write_failure(const std::string& path) { return fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)); }
+
 }  // namespace
 
 HistoryFile::HistoryFile(std::string path, SymbolTable& symbols) : path_(std::move(path)) {
@@ -47,15 +49,21 @@ void HistoryFile::open_and_lock() {
     if (lstat(path_.c_str(), &named) == 0 && !S_ISREG(named.st_mode))
       throw UsageError(fmt::format("{} is a folder, link or device; name a file for the history", path_));
     file_ = Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR));
-    struct stat opened {};
-    if (!file_ || flock(file_.get(), LOCK_EX | LOCK_NB) != 0 || fstat(file_.get(), &opened) != 0) {
+    if (!file_ || flock(file_.get(), LOCK_EX | LOCK_NB) != 0) {
+      if (errno == ENOSPC || errno == EDQUOT) throw CaptureError(write_failure(path_) + "; free some space, or name another file with -o");
       throw UsageError(errno == EWOULDBLOCK
                            ? fmt::format("another `culprit watch` is writing {}; stop it, or name another file with -o", path_)
-                           : fmt::format("cannot write {}: {}", path_, std::generic_category().message(errno)));
+                           : write_failure(path_));
     }
     // Another watcher may have put a new file in its place, and let go of this one.
-    if (lstat(path_.c_str(), &named) == 0 && named.st_ino == opened.st_ino) return;
+    if (!is_displaced()) return;
   }
+}
+
+bool HistoryFile::is_displaced() const {
+  struct stat named {};
+  struct stat opened {};
+  return lstat(path_.c_str(), &named) == 0 && fstat(file_.get(), &opened) == 0 && named.st_ino != opened.st_ino;
 }
 
 bool HistoryFile::resume_or_begin(const WatchedRun& run) {
@@ -85,7 +93,7 @@ void HistoryFile::add(WatchSample sample) {
 void HistoryFile::save() {
   coarsen(history_);
   appended_ = 0;
-  failure_ = replace_file() ? "" : fmt::format("cannot write {}: {}", path_, std::generic_category().message(errno));
+  failure_ = is_displaced() ? fmt::format("another file has taken the place of {}", path_) : replace_file() ? "" : write_failure(path_);
 }
 
 bool HistoryFile::replace_file() {

@@ -31,6 +31,7 @@ class HistoryFile {
 
  private:
   void open_and_lock();
+  [[nodiscard]] bool is_displaced() const;
   [[nodiscard]] bool replace_file();
 
   std::string path_;

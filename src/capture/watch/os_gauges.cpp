@@ -19,9 +19,7 @@ std::optional<double> status_bytes(std::string_view status, std::string_view nam
 // Where there is no limit, the file holds a word or a huge number.
 std::optional<double> if_bounded(std::optional<double> limit) { return limit < 1e15 ? limit : std::nullopt; }
 
-double kernel_setting(const std::string& name) {
-  return leading_decimal(read_host_file("/proc/sys/" + name)).value_or(INFINITY);
-}
+std::optional<double> kernel_setting(const std::string& name) { return leading_decimal(read_host_file("/proc/sys/" + name)); }
 
 void read_thread_limits(const Target& target, std::string_view limits, bool is_go, WatchSample& sample) {
   const double threads = sample.highest(Measure::threads).value_or(0);
@@ -29,10 +27,11 @@ void read_thread_limits(const Target& target, std::string_view limits, bool is_g
   if (target.user() != 0) sample.set(Measure::threads_ulimit, leading_decimal(after(limits, "Max processes")));
   sample.set(Measure::threads_cgroup_limit,
              if_bounded(threads + std::max(0.0, spare_in_cgroups(target, "pids.max", "pids.current", "\n"))));
+  sample.set(Measure::threads_kernel_limit, kernel_setting("kernel/threads-max"));
+  sample.set(Measure::threads_pid_limit, kernel_setting("kernel/pid_max"));
   // The stack of a Java thread is two mappings.
-  sample.set(Measure::threads_kernel_limit,
-             if_bounded(std::min({kernel_setting("kernel/threads-max"), kernel_setting("kernel/pid_max"),
-                                  is_go ? INFINITY : std::floor(kernel_setting("vm/max_map_count") / 2)})));
+  if (const auto mappings = is_go ? std::nullopt : kernel_setting("vm/max_map_count"))
+    sample.set(Measure::threads_map_limit, std::floor(*mappings / 2));
   // A program that has more has raised it.
   constexpr double go_default = 10'000;
   if (is_go && threads <= go_default) sample.set(Measure::threads_go_limit, go_default);

@@ -38,7 +38,7 @@ void check_watched_heap(const Facts& facts, const WatchedRun& run, Findings& fin
   if (!limit) return;
   const auto rise = steady_rise_of(readings_of(run, Measure::heap_live_bytes),
                                    {std::max(0.05 * limit->value, one_mebibyte), 0.2, lasting_memory_seconds},
-                                   is_at_limit(run, Measure::heap_live_bytes));
+                                   reached_limit(run, Measure::heap_live_bytes));
   if (!rise) return;
   const Outlook outlook{limit, rise->level, rise->per_second};
   const auto judgement = judge_memory_rise(*rise, outlook, Confidence::high);
@@ -58,13 +58,22 @@ std::optional<double> beyond_heap(const WatchSample& sample, bool is_go) {
   return all && heap && all.low > *heap ? std::optional(all.low - *heap) : std::nullopt;
 }
 
+std::optional<SteadyRise> footprint_rise(const WatchedRun& run) {
+  const FloorReadings readings = readings_of(run, [&](const WatchSample& sample) { return beyond_heap(sample, run.runtime.is_go); });
+  const auto limit = reached_limit(run, Measure::resident_bytes);
+  if (run.runtime.is_go) return steady_rise_of(readings, {64 * one_mebibyte, 0.5, lasting_memory_seconds}, limit);
+  // The last of the heap is still being touched after the whole has outgrown it, but not for as long again.
+  double touched_seconds = 0;
+  for (const WatchSample& sample : run.samples) touched_seconds = beyond_heap(sample, false) ? touched_seconds : 2 * sample.seconds.high;
+  const auto settled = std::ranges::lower_bound(readings, touched_seconds, {}, &FloorReading::seconds);
+  if (auto rise = steady_rise_of({settled, readings.end()}, {128 * one_mebibyte, 0.25, lasting_memory_seconds}, limit)) return rise;
+  const double heap = recent_peak(run, Measure::heap_committed_bytes, INFINITY).value_or(0);
+  return steady_rise_of(readings, {std::max(512 * one_mebibyte, heap / 4), 0.5, lasting_memory_seconds}, limit);
+}
+
 void check_watched_footprint(const WatchedRun& run, Findings& findings) {
   const bool is_go = run.runtime.is_go;
-  const double heap = recent_peak(run, Measure::heap_committed_bytes, INFINITY).value_or(0);
-  const auto rise =
-      steady_rise_of(readings_of(run, [&](const WatchSample& sample) { return beyond_heap(sample, is_go); }),
-                     {is_go ? 64 * one_mebibyte : std::max(256 * one_mebibyte, heap / 4), 0.5, lasting_memory_seconds},
-                     is_at_limit(run, Measure::resident_bytes));
+  const auto rise = footprint_rise(run);
   if (!rise) return;
   const Outlook outlook{run.samples.back().limit_on(Measure::resident_bytes),
                         rise->level + rise->latest.sample->highest(Measure::heap_committed_bytes).value_or(0),
@@ -112,7 +121,7 @@ void check_watched_classes(const Facts& facts, Findings& findings) {
   const WatchedRun& run = *facts.process().watched;
   const auto rise = steady_rise_of(readings_of(run, Measure::metaspace_bytes),
                                    {16 * one_mebibyte, 0.2, lasting_memory_seconds},
-                                   is_at_limit(run, Measure::metaspace_bytes));
+                                   reached_limit(run, Measure::metaspace_bytes));
   if (!rise) return;
   const double more_classes = rise->latest.sample->highest(Measure::classes).value_or(0) -
                               std::min((*rise->since.sample)[Measure::classes].low, 1e18);

@@ -54,7 +54,7 @@ std::optional<Judgement> judge_thread_rise(const WatchedRun& run, const SteadyRi
 void report_thread_rise(const WatchedRun& run, const FamilyCount* family, Findings& findings) {
   const FloorReadings readings =
       family != nullptr ? readings_of_family(run, family->name) : readings_of(run, Measure::threads);
-  const auto rise = steady_rise_of(readings, {.least = 20, .least_share = 0.1}, is_at_limit(run, Measure::threads));
+  const auto rise = steady_rise_of(readings, {.least = 20, .least_share = 0.1}, reached_limit(run, Measure::threads));
   if (!rise) return;
   const Outlook outlook = outlook_at_peak(run, Measure::threads, *rise);
   const auto change = family != nullptr ? std::optional(change_during(*rise, family->name)) : std::nullopt;
@@ -98,7 +98,7 @@ void check_watched_threads(const Facts& facts, Findings& findings) {
 void check_descriptor_leak(const Facts& facts, Findings& findings) {
   const WatchedRun& run = *facts.process().watched;
   const auto rise = steady_rise_of(readings_of(run, Measure::open_files), {.least = 50, .least_share = share_beyond_load},
-                                   is_at_limit(run, Measure::open_files));
+                                   reached_limit(run, Measure::open_files));
   if (!rise) return;
   const Outlook outlook = outlook_at_peak(run, Measure::open_files, *rise);
   const bool is_alarm = rise->is_lasting || outlook.is_closing_in(*rise);

@@ -6,7 +6,7 @@ namespace {
 
 // A sample that stands for a long time gives two points, so that neither its low nor its peak is lost.
 Trace trace_of_row(const WatchRow& row, const Timeline& timeline) {
-  Trace trace{row.title};
+  Trace trace{std::string(row.title)};
   const auto add = [&](double x, double y) {
     if (x < timeline.from || x > timeline.to) return;
     trace.x.push_back(x);
