@@ -14,7 +14,9 @@
 namespace culprit {
 namespace {
 
-double wall_seconds() { return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count(); }
+double wall_seconds() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
 
 std::pair<std::string, std::string> family_and_owner(std::string_view name) {
   NativeShape shape = native_shape_of(name);
@@ -45,13 +47,15 @@ Watcher::Watcher(pid_t pid, WatchSettings settings)
     : settings_(with_bundle_folder_checked(std::move(settings))),
       target_(pid),
       sampler_(target_, family_and_owner, dictionary_.symbols),
-      history_(settings_.history_path.empty() ? fmt::format("culprit-{}.history", target_.pid()) : settings_.history_path,
-               dictionary_.symbols),
+      history_(
+          settings_.history_path.empty() ? fmt::format("culprit-{}.history", target_.pid()) : settings_.history_path,
+          dictionary_.symbols),
       triggers_(settings_.cool_down_seconds, time_of_last(history_.bundles())) {
   if (settings_.bundle_folder.empty()) settings_.bundle_folder = history_.path() + ".bundles";
   for (const std::string& problem : history_.problems()) note(fmt::format("{} {}", history_.path(), problem));
   const bool is_resumed = history_.resume_or_begin(sampler_.run());
-  if (!history_.failure().empty()) throw CaptureError(history_.failure() + "; free some space, or name another file with -o");
+  if (!history_.failure().empty())
+    throw CaptureError(history_.failure() + "; free some space, or name another file with -o");
   const WatchedRun& run = history_.run();
   note(fmt::format("watching process {} ({}); {} {}", target_.pid(), run.program,
                    is_resumed       ? fmt::format("going on with {} of history in", format_duration(run.span_seconds()))
@@ -60,7 +64,9 @@ Watcher::Watcher(pid_t pid, WatchSettings settings)
                    history_.path()));
 }
 
-void Watcher::note(std::string text, bool is_alarm) { events_.push_back({{wall_seconds(), true}, std::move(text), is_alarm}); }
+void Watcher::note(std::string text, bool is_alarm) {
+  events_.push_back({{wall_seconds(), true}, std::move(text), is_alarm});
+}
 
 bool Watcher::step() {
   look_after_capture();
@@ -84,7 +90,8 @@ void Watcher::record(WatchSample sample) {
   }
   history_.add(std::move(sample));
   if (was_failing && history_.failure().empty()) note("the history is being written again, and nothing was lost");
-  if (!was_failing && !history_.failure().empty()) note(history_.failure() + "; samples are kept in memory meanwhile", true);
+  if (!was_failing && !history_.failure().empty())
+    note(history_.failure() + "; samples are kept in memory meanwhile", true);
 }
 
 void Watcher::react() {
@@ -132,7 +139,8 @@ void Watcher::look_after_capture() {
 }
 
 void Watcher::mind_budget() {
-  for (const std::string& name : keep_within_budget(history_.bundles(), settings_.bundle_folder, settings_.disk_budget_bytes))
+  for (const std::string& name :
+       keep_within_budget(history_.bundles(), settings_.bundle_folder, settings_.disk_budget_bytes))
     note(fmt::format("deleted {}, to stay within the disk budget of {}", name,
                      format_bytes(static_cast<double>(settings_.disk_budget_bytes))));
   history_.save();

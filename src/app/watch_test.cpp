@@ -54,7 +54,8 @@ TEST_F(WatchFiles, AHistoryGoesOnAfterATornWriteAndOnlyWithTheSameProcess) {
   ++namesake.identity.start_ticks;
   EXPECT_FALSE(file.resume_or_begin(namesake));
   EXPECT_THAT(file.run().samples, IsEmpty());
-  EXPECT_EQ(std::filesystem::status(path).permissions(), std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
+  EXPECT_EQ(std::filesystem::status(path).permissions(),
+            std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
 }
 
 TEST_F(WatchFiles, AnyOtherFileIsLeftAlone) {
@@ -113,11 +114,14 @@ TEST_F(WatchFiles, DISABLED_CostOfAMonth) {
   FakeWatch busy(
       [leak = leaking_executors(50)](FakeMoment& now) mutable {
         for (const MeasureInfo& info : all_measures()) {
-          const double value = info.kind == MeasureKind::total ? now.days * 100 : 1e9 * (1 + now.load() * now.between(0, 1));
-          if (!now.sample[info.measure] && info.measure != Measure::paused_share) now.sample.set(info.measure, std::floor(value));
+          const double value =
+              info.kind == MeasureKind::total ? now.days * 100 : 1e9 * (1 + now.load() * now.between(0, 1));
+          if (!now.sample[info.measure] && info.measure != Measure::paused_share)
+            now.sample.set(info.measure, std::floor(value));
         }
         leak(now);
-        for (char letter = 'a'; letter <= 'z'; ++letter) now.add_family(fmt::format("family-{}-*", letter), 4 + 60 * now.load());
+        for (char letter = 'a'; letter <= 'z'; ++letter)
+          now.add_family(fmt::format("family-{}-*", letter), 4 + 60 * now.load());
       },
       1, 10);
   HistoryFile file(path, dictionary.symbols);
@@ -132,8 +136,9 @@ TEST_F(WatchFiles, DISABLED_CostOfAMonth) {
     }
     const double seconds = static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC;
     const std::string status = file_contents("/proc/self/status");
-    fmt::print("day {}: {} samples, {} KiB of history, peak memory {}, {:.2f} s of CPU\n", day, file.run().samples.size(),
-               std::filesystem::file_size(path) / 1024, status_field(status, "VmHWM"), seconds);
+    fmt::print("day {}: {} samples, {} KiB of history, peak memory {}, {:.2f} s of CPU\n", day,
+               file.run().samples.size(), std::filesystem::file_size(path) / 1024, status_field(status, "VmHWM"),
+               seconds);
     EXPECT_LT(leading_decimal(status_field(status, "VmHWM")), 20 * 1024);
   }
 }
@@ -162,7 +167,8 @@ TEST(WatchOptions, ThresholdsAndAddressesAreReadOrRefused) {
   EXPECT_EQ(parse_threshold("resident_bytes=1.5G").bound_in(sample), 1536 * fake_mebibyte);
   EXPECT_EQ(parse_threshold("paused_share=25%").bound_in(sample), 0.25);
   EXPECT_EQ(parse_threshold("metaspace_bytes=80%").bound_in(sample), std::nullopt);
-  for (const char* wrong : {"threads", "threads=", "threads=-1", "threads=2,000", "threads=2G", "classes=80%", "full_gcs=3", "x=1"})
+  for (const char* wrong :
+       {"threads", "threads=", "threads=-1", "threads=2,000", "threads=2G", "classes=80%", "full_gcs=3", "x=1"})
     EXPECT_THROW(parse_threshold(wrong), UsageError) << wrong;
   for (const auto& [text, meaning] : std::map<std::string, std::string>{
            {"9464", "127.0.0.1:9464"}, {":1", "127.0.0.1:1"}, {"localhost:1", "127.0.0.1:1"}, {"[::1]:1", "[::1]:1"}})
@@ -172,14 +178,18 @@ TEST(WatchOptions, ThresholdsAndAddressesAreReadOrRefused) {
 }
 
 TEST(WatchMetrics, LabelsAreEscapedAndBoundedInNumber) {
-  FakeWatch watch([number = 0](FakeMoment& now) mutable { ++number; now.add_family(fmt::format("a\"\\\n\xff{}", number), number > 200 ? 50 : 5); });
+  FakeWatch watch([number = 0](FakeMoment& now) mutable {
+    ++number;
+    now.add_family(fmt::format("a\"\\\n\xff{}", number), number > 200 ? 50 : 5);
+  });
   MetricsWriter writer;
   std::set<std::string> series;
   for (int count = 0; count < 300; ++count) {
     watch.run().samples = {watch.next_sample()};
     const std::string text = writer.render({watch.run(), {}});
     for (std::string_view rest = text; !rest.empty();) {
-      if (std::string_view line = take_field(rest, '\n'); take(line, "culprit_family_threads")) series.emplace(before_last(line, ' '));
+      if (std::string_view line = take_field(rest, '\n'); take(line, "culprit_family_threads"))
+        series.emplace(before_last(line, ' '));
     }
   }
   EXPECT_THAT(series, SizeIs(65));
@@ -202,7 +212,9 @@ TEST(WatchScreen, FitsTheWindowAndLeadsWithTheAlarm) {
 }
 
 TEST(WatchPage, DrawsTheHistoryWithItsPeaks) {
-  FakeWatch watch([step = 0](FakeMoment& now) mutable { now.sample.set(Measure::open_files, ++step == 50 ? 7000 : 100 * now.days); });
+  FakeWatch watch([step = 0](FakeMoment& now) mutable {
+    now.sample.set(Measure::open_files, ++step == 50 ? 7000 : 100 * now.days);
+  });
   const Examined examined = watch.run_until(20).examine();
   const Report report = investigate(examined.incident, {.details = {.has_page = true}});
   const Lane& lane = report.processes.at(0).page->timeline.value().lanes.at(0);

@@ -37,7 +37,8 @@ Threshold parse_threshold(std::string_view text) {
   return {info->measure, is_percent ? *value / 100 : *value, is_share_of_limit};
 }
 
-std::vector<Cause> causes_in(const Findings& findings, std::span<const Threshold> thresholds, const WatchSample& sample) {
+std::vector<Cause> causes_in(const Findings& findings, std::span<const Threshold> thresholds,
+                             const WatchSample& sample) {
   std::vector<Cause> causes;
   for (const Finding& finding : findings) {
     const std::string key = fmt::format("{} {}", finding.rule, finding.subject);
@@ -53,9 +54,10 @@ std::vector<Cause> causes_in(const Findings& findings, std::span<const Threshold
     const auto value = sample.highest(threshold.measure);
     if (!bound || value <= bound) continue;
     const MeasureInfo& info = info_of(threshold.measure);
-    causes.push_back({fmt::format("{} {}", info.key, threshold.value), std::string(info.key),
-                      fmt::format("threshold: {} is {}, above {}", info.key, format_measure(info.measure, value.value_or(0)),
-                                  format_measure(info.measure, *bound))});
+    causes.push_back(
+        {fmt::format("{} {}", info.key, threshold.value), std::string(info.key),
+         fmt::format("threshold: {} is {}, above {}", info.key, format_measure(info.measure, value.value_or(0)),
+                     format_measure(info.measure, *bound))});
   }
   return causes;
 }

@@ -27,7 +27,8 @@ struct Cause {
   std::string text;
 };
 
-std::vector<Cause> causes_in(const Findings& findings, std::span<const Threshold> thresholds, const WatchSample& sample);
+std::vector<Cause> causes_in(const Findings& findings, std::span<const Threshold> thresholds,
+                             const WatchSample& sample);
 
 // A cause is news once, and asks for one capture, however long it lasts. It can do so again after it has been gone for
 // a cool-down. A capture that the cool-down holds back is made after it, if its cause is still there.

@@ -62,7 +62,8 @@ class WatchDisplay {
     const std::string screen = render_watch_screen(status, events_, rendering_(), height - 1);
     // What was on the screen scrolls away first. Long lines are cut, not wrapped.
     std::string picture = std::string(std::exchange(has_drawn_, true) ? 0 : height, '\n') + "\x1b[H\x1b[?7l";
-    for (std::string_view rest = screen; !rest.empty();) picture.append("\x1b[K").append(take_field(rest, '\n')) += '\n';
+    for (std::string_view rest = screen; !rest.empty();)
+      picture.append("\x1b[K").append(take_field(rest, '\n')) += '\n';
     print(picture + "\x1b[?7h\x1b[J");
   }
 
@@ -94,10 +95,13 @@ class WatchClock {
  private:
   template <Wakening reason>
   void add(int signal, int16_t kind, std::optional<double> seconds = std::nullopt) {
-    const auto wake = [](evutil_socket_t, int16_t, void* due) { static_cast<std::set<Wakening>*>(due)->insert(reason); };
+    const auto wake = [](evutil_socket_t, int16_t, void* due) {
+      static_cast<std::set<Wakening>*>(due)->insert(reason);
+    };
     const auto micros = static_cast<int64_t>(seconds.value_or(0) * 1e6);
     const timeval time{micros / 1'000'000, micros % 1'000'000};
-    event_add(events_.emplace_back(event_new(loop_, signal, kind, wake, &due_), event_free).get(), seconds ? &time : nullptr);
+    event_add(events_.emplace_back(event_new(loop_, signal, kind, wake, &due_), event_free).get(),
+              seconds ? &time : nullptr);
   }
 
   event_base* loop_;

@@ -33,8 +33,9 @@ void forecast_limit(const WatchedRun& run, const Outlook& outlook, Finding& find
   } else {
     const std::string time = format_timestamp(run.start_time.plus(last.seconds.high + left));
     constexpr size_t date_size = 10;
-    finding.effects.push_back(fmt::format("{} will be reached in about {}, {}", limit, format_duration(left),
-                                          left < 2 * seconds_per_day ? "at " + time : "on " + time.substr(0, date_size)));
+    finding.effects.push_back(
+        fmt::format("{} will be reached in about {}, {}", limit, format_duration(left),
+                    left < 2 * seconds_per_day ? "at " + time : "on " + time.substr(0, date_size)));
   }
   finding.seconds_to_limit = left;
   finding.cite(quote_of(run, last, setting.measure), "the tightest limit");
@@ -50,14 +51,16 @@ Quote quote_of(const WatchedRun& run, const WatchSample& sample, std::string_vie
 }
 
 Quote quote_of(const WatchedRun& run, const WatchSample& sample, Measure measure) {
-  return quote_of(run, sample,
-                  fmt::format("{}={}", info_of(measure).key, format_measure(measure, sample.highest(measure).value_or(0))));
+  return quote_of(
+      run, sample,
+      fmt::format("{}={}", info_of(measure).key, format_measure(measure, sample.highest(measure).value_or(0))));
 }
 
 std::optional<double> reached_limit(const WatchedRun& run, Measure measure) {
   const auto limit = run.samples.back().limit_on(measure);
   // Mapped files can fill all resident memory, and are given back.
-  const FloorReadings readings = readings_of(run, measure == Measure::resident_bytes ? Measure::anonymous_bytes : measure);
+  const FloorReadings readings =
+      readings_of(run, measure == Measure::resident_bytes ? Measure::anonymous_bytes : measure);
   const bool is_reached = limit && !readings.empty() && readings.back().low >= nearly_all * limit->value;
   return is_reached ? std::optional(limit->value) : std::nullopt;
 }
@@ -68,12 +71,12 @@ Finding& add_rise_finding(const WatchedRun& run, const SteadyRise& rise, const O
   finding.judgement = judgement;
   finding.is_gradual = true;
   finding.subject = key;
-  finding.explanation =
-      fmt::format("What is never given back has risen steadily for {}, since {}, from {} to {}.",
-                  format_duration(rise.seconds()), time_of_sample(run, *rise.since.sample),
-                  format_measure(measure, rise.since.low), format_measure(measure, rise.level));
+  finding.explanation = fmt::format("What is never given back has risen steadily for {}, since {}, from {} to {}.",
+                                    format_duration(rise.seconds()), time_of_sample(run, *rise.since.sample),
+                                    format_measure(measure, rise.since.low), format_measure(measure, rise.level));
   for (const auto& [reading, label] : {std::pair(rise.since, "then"), std::pair(rise.latest, "at the end")})
-    finding.cite(quote_of(run, *reading.sample, fmt::format("{}={}", key, format_measure(measure, reading.low))), label);
+    finding.cite(quote_of(run, *reading.sample, fmt::format("{}={}", key, format_measure(measure, reading.low))),
+                 label);
   forecast_limit(run, outlook, finding);
   finding.notes.emplace_back(rise.is_lasting
                                  ? "a pool or cache that has not yet reached its bound would look alike"
@@ -90,9 +93,10 @@ std::vector<Gap> blind_spots_of_history(const WatchedRun& run, const Findings& f
   std::vector<Gap> gaps;
   const uint32_t pid = run.identity.pid;
   if (run.span_seconds() < 4 * seconds_per_day && std::ranges::none_of(findings, &Finding::is_alarm)) {
-    gaps.push_back({fmt::format("Does anything leak slowly? That takes days to tell from a daily cycle, and this is {}.",
-                                format_duration(run.span_seconds())),
-                    fmt::format("culprit watch {} -o HISTORY  # this file, to go on with it", pid)});
+    gaps.push_back(
+        {fmt::format("Does anything leak slowly? That takes days to tell from a daily cycle, and this is {}.",
+                     format_duration(run.span_seconds())),
+         fmt::format("culprit watch {} -o HISTORY  # this file, to go on with it", pid)});
   }
   if (!run.runtime.is_go && !recent_peak(run, Measure::heap_old_bytes, INFINITY)) {
     gaps.push_back({"Is the heap healthy? The JVM shares no counters, as under `-XX:+PerfDisableSharedMem`.",

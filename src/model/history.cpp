@@ -38,7 +38,8 @@ constexpr auto measure_table = std::to_array<MeasureInfo>({
     {Measure::heap_limit, MeasureKind::limit, "heap_limit", "-Xmx", Measure::heap_live_bytes},
     {Measure::metaspace_limit, MeasureKind::limit, "metaspace_limit", "MaxMetaspaceSize", Measure::metaspace_bytes},
 });
-static_assert(measure_table.size() == measure_count && std::ranges::is_sorted(measure_table, {}, &MeasureInfo::measure));
+static_assert(measure_table.size() == measure_count &&
+              std::ranges::is_sorted(measure_table, {}, &MeasureInfo::measure));
 
 // No sample gets longer than its age divided by `fineness`, so each doubling of age costs about that many. They are
 // merged within cells of a power of two seconds, which nest: what was merged once never straddles a later cell.
@@ -73,7 +74,8 @@ std::string format_measure(Measure measure, double value) {
   const std::string_view key = info_of(info_of(measure).bounds.value_or(measure)).key;
   if (key.ends_with("_bytes")) return format_bytes(value);
   if (key.ends_with("_seconds")) return format_duration(value);
-  return key.ends_with("_share") ? format_share(value) : format_count(static_cast<size_t>(std::clamp(value, 0.0, 1e18)));
+  return key.ends_with("_share") ? format_share(value)
+                                 : format_count(static_cast<size_t>(std::clamp(value, 0.0, 1e18)));
 }
 
 const FamilyCount* WatchSample::family(std::string_view name) const {
@@ -103,7 +105,8 @@ void WatchSample::absorb(const WatchSample& later) {
     own.ended += std::min(other.ended, UINT32_MAX - own.ended);
   }
   for (const FamilyCount& other : later.families) {
-    if (family(other.name) == nullptr) families.push_back({.name = other.name, .high = other.high, .ended = other.ended});
+    if (family(other.name) == nullptr)
+      families.push_back({.name = other.name, .high = other.high, .ended = other.ended});
   }
   keep_largest_families();
 }

@@ -20,7 +20,8 @@ std::string metric_label(std::string_view name, std::string_view value) {
 
 void write_metric(std::string_view name, std::string_view help, const MetricValues& values, std::string& text) {
   if (values.empty()) return;
-  text += fmt::format("# HELP culprit_{0} {1}\n# TYPE culprit_{0} {2}\n", name, help, name.ends_with("_total") ? "counter" : "gauge");
+  text += fmt::format("# HELP culprit_{0} {1}\n# TYPE culprit_{0} {2}\n", name, help,
+                      name.ends_with("_total") ? "counter" : "gauge");
   for (const auto& [labels, value] : values)
     text += fmt::format("culprit_{}{} {}\n", name, labels.empty() ? "" : "{" + labels + "}", value);
 }
@@ -66,7 +67,8 @@ void MetricsWriter::write_families(const WatchSample& sample, std::string& text)
   double others = sample.highest(Measure::threads).value_or(0);
   for (const FamilyCount& family : sample.families) {
     const std::string label = metric_label("family", family.name);
-    if (family_labels_.size() < (family.high >= large_family ? most_labels : most_labels / 2)) family_labels_.insert(label);
+    if (family_labels_.size() < (family.high >= large_family ? most_labels : most_labels / 2))
+      family_labels_.insert(label);
     if (!family_labels_.contains(label)) continue;
     families[label] += family.high;
     others -= family.high;
@@ -79,15 +81,19 @@ std::string MetricsWriter::render(const WatchStatus& status) {
   const WatchedRun& run = status.run;
   const WatchSample& sample = run.samples.back();
   std::string text;
-  write_metric("target_info", "The watched process.",
-               {{fmt::format("{},{},{},{}", metric_label("pid", std::to_string(run.identity.pid)), metric_label("program", run.program),
-                             metric_label("runtime", run.runtime.is_go ? "go" : "jvm"),
-                             metric_label("version", run.runtime.version.view())),
-                 1}},
+  write_metric(
+      "target_info", "The watched process.",
+      {{fmt::format("{},{},{},{}", metric_label("pid", std::to_string(run.identity.pid)),
+                    metric_label("program", run.program), metric_label("runtime", run.runtime.is_go ? "go" : "jvm"),
+                    metric_label("version", run.runtime.version.view())),
+        1}},
+      text);
+  write_metric("start_time_seconds", "When the watched process started.", {{"", std::round(run.start_time.seconds)}},
                text);
-  write_metric("start_time_seconds", "When the watched process started.", {{"", std::round(run.start_time.seconds)}}, text);
-  write_metric("history_seconds", "How much of this run the history covers.", {{"", std::round(run.span_seconds())}}, text);
-  write_metric("history_written", "0 while the history cannot be written.", {{"", status.is_history_written ? 1 : 0}}, text);
+  write_metric("history_seconds", "How much of this run the history covers.", {{"", std::round(run.span_seconds())}},
+               text);
+  write_metric("history_written", "0 while the history cannot be written.", {{"", status.is_history_written ? 1 : 0}},
+               text);
   write_metric("captures_total", "Captures that this watcher has made.",
                {{metric_label("outcome", "saved"), static_cast<double>(status.captures.saved)},
                 {metric_label("outcome", "failed"), static_cast<double>(status.captures.failed)}},

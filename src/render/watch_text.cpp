@@ -32,7 +32,8 @@ void write_watch_row(const WatchRow& row, const WatchedRun& run, Terminal& out) 
   const auto text_of = [&](std::optional<double> value) { return format_cell(row.cell(value), row.unit); };
   const bool is_family = row.key.empty();
   const bool is_near_limit = row.limit && row.now >= 0.8 * row.limit->value;
-  out.pad_to(is_family ? 2 : 0).write(shortened(printable(row.title), is_family ? 20 : 22), is_family ? Style::faint : Style::plain);
+  out.pad_to(is_family ? 2 : 0)
+      .write(shortened(printable(row.title), is_family ? 20 : 22), is_family ? Style::faint : Style::plain);
   write_ending_at(now_column, text_of(row.now), is_near_limit ? Style::warning : Style::strong, out);
   write_ending_at(peak_column, text_of(row.extent.high), Style::plain, out);
   if (row.limit) write_ending_at(limit_column, text_of(row.limit->value), Style::plain, out);
@@ -43,7 +44,8 @@ void write_watch_row(const WatchRow& row, const WatchedRun& run, Terminal& out) 
 }
 
 void write_watch_figures(const WatchedRun& run, size_t most_families, Terminal& out) {
-  for (const auto& [column, title] : {std::pair(now_column, "now"), std::pair(peak_column, "peak"), std::pair(limit_column, "limit")})
+  for (const auto& [column, title] :
+       {std::pair(now_column, "now"), std::pair(peak_column, "peak"), std::pair(limit_column, "limit")})
     write_ending_at(column, title, Style::faint, out);
   out.pad_to(course_column).write(format_duration(run.span_seconds()), Style::faint).end_line();
   for (const WatchRow& row : figure_rows(run)) {
@@ -54,7 +56,8 @@ void write_watch_figures(const WatchedRun& run, size_t most_families, Terminal& 
 }
 
 void write_watch_findings(const WatchStatus& status, Terminal& out) {
-  if (status.findings.empty()) out.write("ok", Style::good).write(": nothing grows steadily or holds it up so far").end_line();
+  if (status.findings.empty())
+    out.write("ok", Style::good).write(": nothing grows steadily or holds it up so far").end_line();
   for (const Finding& finding : status.findings) {
     const Severity severity = finding.judgement.severity;
     out.write(fmt::format("{}[{}]", name_of(severity), finding.rule), severity == Severity::critical ? Style::critical
@@ -73,11 +76,12 @@ std::string_view first_lines(std::string_view text, size_t count) {
 
 }  // namespace
 
-std::string render_watch_screen(const WatchStatus& status, std::span<const WatchEvent> events, const RenderOptions& options,
-                                size_t height) {
+std::string render_watch_screen(const WatchStatus& status, std::span<const WatchEvent> events,
+                                const RenderOptions& options, size_t height) {
   const WatchedRun& run = status.run;
   Terminal out(options.has_color, options.width);
-  out.write(fmt::format("{} {}", run.program, run.identity.pid), Style::strong).write("  " + history_synopsis(run), Style::faint);
+  out.write(fmt::format("{} {}", run.program, run.identity.pid), Style::strong)
+      .write("  " + history_synopsis(run), Style::faint);
   out.end_line();
   write_watch_findings(status, out);
   out.separate();
@@ -100,7 +104,9 @@ std::string render_watch_screen(const WatchStatus& status, std::span<const Watch
 
 std::string render_watch_event(const WatchEvent& event, const RenderOptions& options) {
   Terminal out(options.has_color, SIZE_MAX);
-  out.write(format_timestamp(event.time) + " ").write(event.text, event.is_alarm ? Style::strong : Style::plain).end_line();
+  out.write(format_timestamp(event.time) + " ")
+      .write(event.text, event.is_alarm ? Style::strong : Style::plain)
+      .end_line();
   return std::move(out).take();
 }
 
@@ -109,7 +115,8 @@ std::string render_watch_line(const WatchStatus& status) {
   for (const WatchRow& row : figure_rows(status.run)) {
     if (row.now) figures.push_back(fmt::format("{} {}", row.title, format_cell(row.cell(row.now), row.unit)));
   }
-  return render_watch_event({status.run.start_time.plus(status.run.samples.back().seconds.high), joined(figures, "; ")}, {});
+  return render_watch_event({status.run.start_time.plus(status.run.samples.back().seconds.high), joined(figures, "; ")},
+                            {});
 }
 
 }  // namespace culprit

@@ -8,8 +8,8 @@
 namespace culprit {
 
 // The whole live view, in at most `height` lines. The events are the latest, oldest first.
-std::string render_watch_screen(const WatchStatus& status, std::span<const WatchEvent> events, const RenderOptions& options,
-                                size_t height);
+std::string render_watch_screen(const WatchStatus& status, std::span<const WatchEvent> events,
+                                const RenderOptions& options, size_t height);
 
 // One line each, for a log.
 std::string render_watch_event(const WatchEvent& event, const RenderOptions& options);

@@ -40,15 +40,17 @@ std::optional<ListenAddress> parse_listen_address(std::string_view text) {
   const bool is_bracketed = host.ends_with(']') && take(host, "[") && drop_suffix(host, "]");
   ListenAddress address{.port = port.value_or(0)};
   if (!is_one_of(host, {"", "localhost"})) address.host = host;
-  return port && is_bracketed == contains(host, ":") && socket_address_of(address) ? std::optional(address) : std::nullopt;
+  return port && is_bracketed == contains(host, ":") && socket_address_of(address) ? std::optional(address)
+                                                                                   : std::nullopt;
 }
 
 HttpListener::HttpListener(event_base* loop, ListenAddress wanted, std::string_view option)
     : http(evhttp_new(loop), evhttp_free), address(std::move(wanted)) {
   SocketAddress socket = socket_address_of(address).value();
   socklen_t size = sizeof socket;
-  evconnlistener* listener = evconnlistener_new_bind(
-      loop, nullptr, nullptr, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE, -1, &socket.any, sizeof socket);
+  evconnlistener* listener =
+      evconnlistener_new_bind(loop, nullptr, nullptr, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE,
+                              -1, &socket.any, sizeof socket);
   if (listener == nullptr) {
     throw UsageError(fmt::format("cannot listen on port {} of {}: {}; try another {}", address.port, address.host,
                                  std::generic_category().message(errno), option));

@@ -21,7 +21,8 @@ void MetricsServer::answer(evhttp_request* request) {
   if (path == nullptr || std::string_view(path) != "/metrics")
     return send_reply(request, HTTP_NOTFOUND, type, "The metrics are at /metrics.\n");
   const auto status = watcher_.status();
-  send_reply(request, status ? HTTP_OK : HTTP_SERVUNAVAIL, type, status ? writer_.render(*status) : "There is no sample yet.\n");
+  send_reply(request, status ? HTTP_OK : HTTP_SERVUNAVAIL, type,
+             status ? writer_.render(*status) : "There is no sample yet.\n");
 }
 
 }  // namespace culprit

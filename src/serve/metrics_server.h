@@ -6,7 +6,8 @@
 
 namespace culprit {
 
-// Answers `GET /metrics` with the watcher's latest sample, while the loop runs. A request causes no look at the process.
+// Answers `GET /metrics` with the watcher's latest sample, while the loop runs. A request causes no look at the
+// process.
 class MetricsServer {
  public:
   MetricsServer(HttpListener listener, const Watcher& watcher);

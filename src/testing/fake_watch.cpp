@@ -20,7 +20,8 @@ double FakeMoment::load() const {
 
 void FakeMoment::add_family(std::string name, double threads, double ended, double pools) {
   const auto count = static_cast<uint32_t>(threads);
-  sample.families.push_back({std::move(name), count, count, static_cast<uint32_t>(pools), static_cast<uint32_t>(ended)});
+  sample.families.push_back(
+      {std::move(name), count, count, static_cast<uint32_t>(pools), static_cast<uint32_t>(ended)});
   sample.set(Measure::threads, sample[Measure::threads].high + count);
 }
 
@@ -30,12 +31,14 @@ FakeWatch::FakeWatch(FakeBehaviour behaviour, unsigned seed, double step_seconds
       phase_(std::uniform_real_distribution(0.0, 7.0)(dice_)),
       step_seconds_(step_seconds) {
   // 2030-01-01
-  history.runs.push_back({.number = 1, .identity = {"boot", 4711, 100}, .program = "java", .start_time = {1893456000, true}});
+  history.runs.push_back(
+      {.number = 1, .identity = {"boot", 4711, 100}, .program = "java", .start_time = {1893456000, true}});
 }
 
 WatchSample FakeWatch::next_sample() {
   seconds_ += step_seconds_;
-  FakeMoment moment{seconds_ / seconds_per_day, step_seconds_ / seconds_per_day, phase_, dice_, {.seconds = {seconds_, seconds_}}};
+  FakeMoment moment{
+      seconds_ / seconds_per_day, step_seconds_ / seconds_per_day, phase_, dice_, {.seconds = {seconds_, seconds_}}};
   for (const auto& [measure, value] :
        std::initializer_list<std::pair<Measure, double>>{{Measure::threads, 30},
                                                          {Measure::threads_ulimit, 4096},

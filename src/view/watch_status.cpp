@@ -21,10 +21,12 @@ WatchRow follow_figure(const WatchedRun& run, WatchRow row, ExtentOf extent_of) 
 
 WatchRow level_row(const WatchedRun& run, Measure measure) {
   const MeasureInfo& info = info_of(measure);
-  const Unit unit = info.key.ends_with("_bytes") ? Unit::bytes : info.key.ends_with("_share") ? Unit::share : Unit::count;
-  return follow_figure(run,
-                       {.key = info.key, .title = info.title, .unit = unit, .limit = run.samples.back().limit_on(measure)},
-                       [&](const WatchSample& sample) { return sample[measure]; });
+  const Unit unit = info.key.ends_with("_bytes")   ? Unit::bytes
+                    : info.key.ends_with("_share") ? Unit::share
+                                                   : Unit::count;
+  return follow_figure(
+      run, {.key = info.key, .title = info.title, .unit = unit, .limit = run.samples.back().limit_on(measure)},
+      [&](const WatchSample& sample) { return sample[measure]; });
 }
 
 // How fast a total grows: by the second, or against another total.
@@ -60,11 +62,13 @@ std::vector<std::optional<double>> WatchRow::peaks(const WatchedRun& run, size_t
 
 std::vector<WatchRow> figure_rows(const WatchedRun& run) {
   std::vector<WatchRow> rows;
-  for (const Measure measure : {Measure::threads, Measure::open_files, Measure::resident_bytes, Measure::heap_old_bytes,
-                                Measure::heap_live_bytes, Measure::metaspace_bytes, Measure::classes, Measure::paused_share})
+  for (const Measure measure :
+       {Measure::threads, Measure::open_files, Measure::resident_bytes, Measure::heap_old_bytes,
+        Measure::heap_live_bytes, Measure::metaspace_bytes, Measure::classes, Measure::paused_share})
     rows.push_back(level_row(run, measure));
   rows.push_back(rate_row(run, "cpu_share", "CPU, of one core", Measure::cpu_seconds));
-  rows.push_back(rate_row(run, "throttled_share", "throttled periods", Measure::throttled_periods, Measure::quota_periods));
+  rows.push_back(
+      rate_row(run, "throttled_share", "throttled periods", Measure::throttled_periods, Measure::quota_periods));
   std::erase_if(rows, [](const WatchRow& row) { return !row.extent; });
   return rows;
 }
@@ -77,10 +81,12 @@ std::vector<WatchRow> family_rows(const WatchedRun& run, size_t most) {
   });
   std::vector<WatchRow> rows;
   for (const FamilyCount& family : std::span(families).first(std::min(families.size(), most))) {
-    rows.push_back(follow_figure(run, {.title = run.samples.back().family(family.name)->name}, [&](const WatchSample& sample) {
-      const FamilyCount* count = sample.family(family.name);
-      return count != nullptr ? Extent{static_cast<double>(count->low), static_cast<double>(count->high)} : Extent{0, 0};
-    }));
+    rows.push_back(
+        follow_figure(run, {.title = run.samples.back().family(family.name)->name}, [&](const WatchSample& sample) {
+          const FamilyCount* count = sample.family(family.name);
+          return count != nullptr ? Extent{static_cast<double>(count->low), static_cast<double>(count->high)}
+                                  : Extent{0, 0};
+        }));
   }
   return rows;
 }
@@ -115,7 +121,8 @@ std::vector<Table> history_tables(const WatchedRun& run) {
                              {"least", "least", Unit::count},
                              {"most", "most", Unit::count}}};
   for (const WatchRow& row : family_rows(run, SIZE_MAX))
-    families.rows.push_back({std::string(row.title), row.cell(row.now), row.cell(row.extent.low), row.cell(row.extent.high)});
+    families.rows.push_back(
+        {std::string(row.title), row.cell(row.now), row.cell(row.extent.low), row.cell(row.extent.high)});
   return {std::move(figures), std::move(families)};
 }
 

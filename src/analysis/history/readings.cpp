@@ -19,8 +19,9 @@ FloorReadings readings_of(const WatchedRun& run,
 }
 
 FloorReadings readings_of(const WatchedRun& run, Measure measure) {
-  return readings_of(
-      run, [&](const WatchSample& sample) { return sample[measure] ? std::optional(sample[measure].low) : std::nullopt; });
+  return readings_of(run, [&](const WatchSample& sample) {
+    return sample[measure] ? std::optional(sample[measure].low) : std::nullopt;
+  });
 }
 
 FloorReadings readings_of_family(const WatchedRun& run, std::string_view name) {
@@ -33,7 +34,8 @@ FloorReadings readings_of_family(const WatchedRun& run, std::string_view name) {
 std::optional<double> recent_peak(const WatchedRun& run, Measure measure, double seconds) {
   std::optional<double> peak;
   for (const WatchSample& sample : run.samples) {
-    if (sample.seconds.high >= run.samples.back().seconds.high - seconds) peak = std::max(peak, sample.highest(measure));
+    if (sample.seconds.high >= run.samples.back().seconds.high - seconds)
+      peak = std::max(peak, sample.highest(measure));
   }
   return peak;
 }

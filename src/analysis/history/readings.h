@@ -16,7 +16,8 @@ struct FloorReading {
 using FloorReadings = std::vector<FloorReading>;
 
 // These leave out the last moments of a run that is over, if the figure fell in them: that is its shutdown.
-FloorReadings readings_of(const WatchedRun& run, const std::function<std::optional<double>(const WatchSample&)>& low_of);
+FloorReadings readings_of(const WatchedRun& run,
+                          const std::function<std::optional<double>(const WatchSample&)>& low_of);
 FloorReadings readings_of(const WatchedRun& run, Measure measure);
 FloorReadings readings_of_family(const WatchedRun& run, std::string_view name);
 
@@ -30,7 +31,9 @@ struct SampleStretch {
 
   [[nodiscard]] double seconds() const { return last->seconds.high - first->seconds.high; }
   [[nodiscard]] double growth(Measure total) const;
-  [[nodiscard]] double share(Measure total) const { return seconds() > 0 ? std::min(1.0, growth(total) / seconds()) : 0; }
+  [[nodiscard]] double share(Measure total) const {
+    return seconds() > 0 ? std::min(1.0, growth(total) / seconds()) : 0;
+  }
 };
 
 // The end of the run: this long, or all of a shorter run.

@@ -135,7 +135,8 @@ std::optional<SteadyRise> longest_rise(std::span<const FloorReading> readings, c
 
 }  // namespace
 
-std::optional<SteadyRise> steady_rise_of(std::span<const FloorReading> readings, const RiseBar& bar, std::optional<double> reached_limit) {
+std::optional<SteadyRise> steady_rise_of(std::span<const FloorReading> readings, const RiseBar& bar,
+                                         std::optional<double> reached_limit) {
   if (readings.empty()) return std::nullopt;
   const FloorReading& now = readings.back();
   if (now.low - std::ranges::min(readings, {}, &FloorReading::low).low < bar.least) return std::nullopt;

@@ -31,6 +31,7 @@ struct SteadyRise {
 };
 
 // The longest. One that took much of a limit that is now reached may have stopped there some time ago.
-std::optional<SteadyRise> steady_rise_of(std::span<const FloorReading> readings, const RiseBar& bar, std::optional<double> reached_limit);
+std::optional<SteadyRise> steady_rise_of(std::span<const FloorReading> readings, const RiseBar& bar,
+                                         std::optional<double> reached_limit);
 
 }  // namespace culprit

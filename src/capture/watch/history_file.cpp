@@ -22,7 +22,9 @@ bool append_lines(const Descriptor& file, std::string_view lines) {
   return true;
 }
 
-std::string write_failure(const std::string& path) { return fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)); }
+std::string write_failure(const std::string& path) {
+  return fmt::format("cannot write {}: {}", path, std::generic_category().message(errno));
+}
 
 }  // namespace
 
@@ -35,7 +37,8 @@ HistoryFile::HistoryFile(std::string path, SymbolTable& symbols) : path_(std::mo
   });
   ParsedHistory parsed = source.peek(1).empty() ? ParsedHistory() : parse_history(source, symbols);
   if (!parsed.is_readable)
-    throw UsageError(fmt::format("{} {}. It is left as it is; name another file with -o", path_, parsed.problems.front()));
+    throw UsageError(
+        fmt::format("{} {}. It is left as it is; name another file with -o", path_, parsed.problems.front()));
   // Writing it anew would lose what could not be read.
   if (!source.error().empty())
     throw UsageError(fmt::format("cannot read all of {}: {}; name another file with -o", path_, source.error()));
@@ -50,10 +53,12 @@ void HistoryFile::open_and_lock() {
       throw UsageError(fmt::format("{} is a folder, link or device; name a file for the history", path_));
     file_ = Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR));
     if (!file_ || flock(file_.get(), LOCK_EX | LOCK_NB) != 0) {
-      if (errno == ENOSPC || errno == EDQUOT) throw CaptureError(write_failure(path_) + "; free some space, or name another file with -o");
-      throw UsageError(errno == EWOULDBLOCK
-                           ? fmt::format("another `culprit watch` is writing {}; stop it, or name another file with -o", path_)
-                           : write_failure(path_));
+      if (errno == ENOSPC || errno == EDQUOT)
+        throw CaptureError(write_failure(path_) + "; free some space, or name another file with -o");
+      throw UsageError(
+          errno == EWOULDBLOCK
+              ? fmt::format("another `culprit watch` is writing {}; stop it, or name another file with -o", path_)
+              : write_failure(path_));
     }
     // Another watcher may have put a new file in its place, and let go of this one.
     if (!is_displaced()) return;
@@ -93,7 +98,9 @@ void HistoryFile::add(WatchSample sample) {
 void HistoryFile::save() {
   coarsen(history_);
   appended_ = 0;
-  failure_ = is_displaced() ? fmt::format("another file has taken the place of {}", path_) : replace_file() ? "" : write_failure(path_);
+  failure_ = is_displaced()   ? fmt::format("another file has taken the place of {}", path_)
+             : replace_file() ? ""
+                              : write_failure(path_);
 }
 
 bool HistoryFile::replace_file() {

@@ -12,9 +12,9 @@ void JvmGauges::follow_live_heap(const PerfCounters& counters, const Reading& no
   // G1 of JDK 8 does not count its cycles. They begin at 45% of the heap; a fall from below that is of huge arrays.
   const bool hides_cycles =
       counters.text("sun.gc.collector.0.name").starts_with("G1") && !counters.number("sun.gc.collector.2.invocations");
-  const bool was_collected = now.old_collections != before_->old_collections ||
-                             (hides_cycles && now.old_bytes < before_->old_bytes &&
-                              before_->old_bytes >= 0.4 * before_->committed_bytes);
+  const bool was_collected =
+      now.old_collections != before_->old_collections ||
+      (hides_cycles && now.old_bytes < before_->old_bytes && before_->old_bytes >= 0.4 * before_->committed_bytes);
   if (was_collected || now.old_bytes < live_bytes_) live_bytes_ = now.old_bytes;
 }
 
@@ -42,8 +42,9 @@ void JvmGauges::read(const PerfCounters& counters, WatchSample& sample) {
   const auto classes = [&](std::string_view own, std::string_view shared) {
     return counters.number(own).value_or(0) + counters.number(shared).value_or(0);
   };
-  sample.set(Measure::classes, std::max(0.0, classes("java.cls.loadedClasses", "java.cls.sharedLoadedClasses") -
-                                                 classes("java.cls.unloadedClasses", "java.cls.sharedUnloadedClasses")));
+  sample.set(Measure::classes,
+             std::max(0.0, classes("java.cls.loadedClasses", "java.cls.sharedLoadedClasses") -
+                               classes("java.cls.unloadedClasses", "java.cls.sharedUnloadedClasses")));
   VmFlags flags;
   read_flags(counters.text("java.rt.vmArgs"), flags);
   if (const double* limit = find_in(flags, "MaxMetaspaceSize")) sample.set(Measure::metaspace_limit, *limit);
@@ -56,8 +57,9 @@ void JvmGauges::read(const PerfCounters& counters, WatchSample& sample) {
   sample.set(Measure::safepoint_seconds, now.safepoint_seconds);
   sample.set(Measure::reaching_seconds, totals.reaching_seconds);
   if (before_ && now.seconds > before_->seconds) {
-    sample.set(Measure::paused_share,
-               std::clamp((now.safepoint_seconds - before_->safepoint_seconds) / (now.seconds - before_->seconds), 0.0, 1.0));
+    sample.set(
+        Measure::paused_share,
+        std::clamp((now.safepoint_seconds - before_->safepoint_seconds) / (now.seconds - before_->seconds), 0.0, 1.0));
   }
   before_ = now;
 }

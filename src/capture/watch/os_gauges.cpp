@@ -19,7 +19,9 @@ std::optional<double> status_bytes(std::string_view status, std::string_view nam
 // Where there is no limit, the file holds a word or a huge number.
 std::optional<double> if_bounded(std::optional<double> limit) { return limit < 1e15 ? limit : std::nullopt; }
 
-std::optional<double> kernel_setting(const std::string& name) { return leading_decimal(read_host_file("/proc/sys/" + name)); }
+std::optional<double> kernel_setting(const std::string& name) {
+  return leading_decimal(read_host_file("/proc/sys/" + name));
+}
 
 void read_thread_limits(const Target& target, std::string_view limits, bool is_go, WatchSample& sample) {
   const double threads = sample.highest(Measure::threads).value_or(0);
@@ -44,7 +46,7 @@ void read_memory_limits(const Target& target, WatchSample& sample) {
       least = std::min(least, leading_decimal(file.text).value_or(INFINITY));
   }
   sample.set(Measure::memory_cgroup_limit, if_bounded(least));
-  if (struct sysinfo host {}; sysinfo(&host) == 0)
+  if (struct sysinfo host{}; sysinfo(&host) == 0)
     sample.set(Measure::memory_host_limit, static_cast<double>(host.totalram) * host.mem_unit);
 }
 
@@ -67,7 +69,9 @@ std::optional<uint64_t> stat_number(std::string_view stat, int field) {
   return whole_integer(take_word(rest));
 }
 
-double ticks_to_seconds(uint64_t ticks) { return static_cast<double>(ticks) / static_cast<double>(sysconf(_SC_CLK_TCK)); }
+double ticks_to_seconds(uint64_t ticks) {
+  return static_cast<double>(ticks) / static_cast<double>(sysconf(_SC_CLK_TCK));
+}
 
 void read_os_gauges(const Target& target, std::string_view stat, bool is_go, WatchSample& sample) {
   constexpr int user_time = 14;

@@ -25,7 +25,8 @@ RunIdentity identity_of(const Target& target) {
   constexpr int start_time = 22;
   const auto ticks = stat_number(target.read("stat").value_or(""), start_time);
   if (!ticks) target.fail_to("look at");
-  return {std::string(trim(read_host_file("/proc/sys/kernel/random/boot_id"))), static_cast<uint32_t>(target.pid()), *ticks};
+  return {std::string(trim(read_host_file("/proc/sys/kernel/random/boot_id"))), static_cast<uint32_t>(target.pid()),
+          *ticks};
 }
 
 }  // namespace
@@ -45,15 +46,18 @@ Sampler::Sampler(const Target& target, FamilyNamer namer, SymbolTable& symbols)
   run_.program = mask_secrets(trim(target.read("comm").value_or("")));
   if (has_ended()) throw CaptureError(fmt::format("process {} has ended", target.pid()));
   if (kind_ == RuntimeKind::other) {
-    throw CaptureError(fmt::format("process {} ({}) is neither a JVM nor a Go program; `culprit ps` lists those that are",
-                                   target.pid(), run_.program));
+    throw CaptureError(
+        fmt::format("process {} ({}) is neither a JVM nor a Go program; `culprit ps` lists those that are",
+                    target.pid(), run_.program));
   }
   run_.runtime.is_go = kind_ == RuntimeKind::go;
   run_.start_time = {clock_seconds(CLOCK_REALTIME) - age_seconds(), true};
   if (kind_ == RuntimeKind::hotspot) perf_file_ = open_perf_file(target);
 }
 
-double Sampler::age_seconds() const { return clock_seconds(CLOCK_BOOTTIME) - ticks_to_seconds(run_.identity.start_ticks); }
+double Sampler::age_seconds() const {
+  return clock_seconds(CLOCK_BOOTTIME) - ticks_to_seconds(run_.identity.start_ticks);
+}
 
 // A watcher that has run out of descriptors or memory cannot tell.
 bool Sampler::has_ended() const {

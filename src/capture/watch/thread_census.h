@@ -11,7 +11,8 @@ namespace culprit {
 // The family of a thread by its name, and its owner if the name shows one.
 using FamilyNamer = std::function<std::pair<std::string, std::string>(std::string_view name)>;
 
-// Counts the threads of a process by family. It remembers their names, because to read 20,000 takes a tenth of a second.
+// Counts the threads of a process by family. It remembers their names, because to read 20,000 takes a tenth of a
+// second.
 class ThreadCensus {
  public:
   explicit ThreadCensus(FamilyNamer namer) : namer_(std::move(namer)) {}

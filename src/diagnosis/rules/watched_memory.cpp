@@ -59,14 +59,17 @@ std::optional<double> beyond_heap(const WatchSample& sample, bool is_go) {
 }
 
 std::optional<SteadyRise> footprint_rise(const WatchedRun& run) {
-  const FloorReadings readings = readings_of(run, [&](const WatchSample& sample) { return beyond_heap(sample, run.runtime.is_go); });
+  const FloorReadings readings =
+      readings_of(run, [&](const WatchSample& sample) { return beyond_heap(sample, run.runtime.is_go); });
   const auto limit = reached_limit(run, Measure::resident_bytes);
   if (run.runtime.is_go) return steady_rise_of(readings, {64 * one_mebibyte, 0.5, lasting_memory_seconds}, limit);
   // The last of the heap is still being touched after the whole has outgrown it, but not for as long again.
   double touched_seconds = 0;
-  for (const WatchSample& sample : run.samples) touched_seconds = beyond_heap(sample, false) ? touched_seconds : 2 * sample.seconds.high;
+  for (const WatchSample& sample : run.samples)
+    touched_seconds = beyond_heap(sample, false) ? touched_seconds : 2 * sample.seconds.high;
   const auto settled = std::ranges::lower_bound(readings, touched_seconds, {}, &FloorReading::seconds);
-  if (auto rise = steady_rise_of({settled, readings.end()}, {128 * one_mebibyte, 0.25, lasting_memory_seconds}, limit)) return rise;
+  if (auto rise = steady_rise_of({settled, readings.end()}, {128 * one_mebibyte, 0.25, lasting_memory_seconds}, limit))
+    return rise;
   const double heap = recent_peak(run, Measure::heap_committed_bytes, INFINITY).value_or(0);
   return steady_rise_of(readings, {std::max(512 * one_mebibyte, heap / 4), 0.5, lasting_memory_seconds}, limit);
 }
@@ -119,9 +122,9 @@ void check_watched_memory(const Facts& facts, Findings& findings) {
 
 void check_watched_classes(const Facts& facts, Findings& findings) {
   const WatchedRun& run = *facts.process().watched;
-  const auto rise = steady_rise_of(readings_of(run, Measure::metaspace_bytes),
-                                   {16 * one_mebibyte, 0.2, lasting_memory_seconds},
-                                   reached_limit(run, Measure::metaspace_bytes));
+  const auto rise =
+      steady_rise_of(readings_of(run, Measure::metaspace_bytes), {16 * one_mebibyte, 0.2, lasting_memory_seconds},
+                     reached_limit(run, Measure::metaspace_bytes));
   if (!rise) return;
   const double more_classes = rise->latest.sample->highest(Measure::classes).value_or(0) -
                               std::min((*rise->since.sample)[Measure::classes].low, 1e18);

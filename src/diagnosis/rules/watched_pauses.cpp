@@ -19,8 +19,9 @@ void remark_on_worst_pause(const WatchedRun& run, Findings& findings) {
   for (size_t index = run.samples.size(); index-- > 1;) {
     const SampleStretch stretch{&run.samples[index - 1], &run.samples[index]};
     if (stretch.last->highest(Measure::paused_share) < 0.5 || stretch.growth(Measure::full_gcs) < 5 ||
-        stretch.growth(Measure::gc_seconds) < 10 || stretch.last->highest(Measure::heap_live_bytes) <
-                                                        0.8 * stretch.last->highest(Measure::heap_limit).value_or(INFINITY))
+        stretch.growth(Measure::gc_seconds) < 10 ||
+        stretch.last->highest(Measure::heap_live_bytes) <
+            0.8 * stretch.last->highest(Measure::heap_limit).value_or(INFINITY))
       continue;
     Finding& finding = findings.emplace_back();
     finding.judgement = {Severity::info, Confidence::medium};
@@ -54,10 +55,10 @@ void check_watched_thrash(const Facts& facts, Findings& findings) {
                        is_futile ? Confidence::high : Confidence::medium};
   finding.brings = Condition::heap_full;
   finding.follows = {Condition::heap_filling};
-  finding.title = fmt::format("collections took {} of the last {}{}", format_share(share), format_duration(stretch.seconds()),
-                              full_share > 0 ? fmt::format(", and leave the old generation {} full",
-                                                           format_share(std::min(1.0, full_share)))
-                                             : "");
+  finding.title = fmt::format(
+      "collections took {} of the last {}{}", format_share(share), format_duration(stretch.seconds()),
+      full_share > 0 ? fmt::format(", and leave the old generation {} full", format_share(std::min(1.0, full_share)))
+                     : "");
   finding.explanation = fmt::format("{} of them stopped the process to collect the whole heap.",
                                     format_measure(Measure::full_gcs, stretch.growth(Measure::full_gcs)));
   finding.remedy = "If the live data is all needed, raise `-Xmx`; else keep or allocate less. Restart to recover.";
@@ -89,9 +90,10 @@ void check_watched_throttling(const Facts& facts, Findings& findings) {
   // Every JVM is throttled while it starts, so a share means little until a few minutes have passed.
   constexpr double fewest_periods = 2000;
   const double periods = stretch.growth(Measure::quota_periods);
-  Finding* finding = periods >= fewest_periods ? report_throttling(facts, stretch.growth(Measure::throttled_periods) / periods,
-                                                                   Confidence::high, findings)
-                                               : nullptr;
+  Finding* finding =
+      periods >= fewest_periods
+          ? report_throttling(facts, stretch.growth(Measure::throttled_periods) / periods, Confidence::high, findings)
+          : nullptr;
   if (finding == nullptr) return;
   finding->title += " in the last " + format_duration(stretch.seconds());
   finding->is_background = true;

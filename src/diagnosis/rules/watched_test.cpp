@@ -39,7 +39,8 @@ Lives healthy_thread_lives() {
       {"a daily and weekly cycle", leaking_executors(0)},
       {"a thread for each connection, on days that differ",
        [day = -1.0, factor = 1.0](FakeMoment& now) mutable {
-         if (std::exchange(day, std::floor(now.days + now.phase)) != std::floor(now.days + now.phase)) factor = now.between(0.5, 1.5);
+         if (std::exchange(day, std::floor(now.days + now.phase)) != std::floor(now.days + now.phase))
+           factor = now.between(0.5, 1.5);
          const double connections = (100 + 1200 * now.load()) * factor * now.between(0.95, 1.05);
          now.add_family("conn-*", connections, now.happenings(50'000), connections);
          now.sample.set(Measure::open_files, 60 + 2 * connections);
@@ -50,7 +51,8 @@ Lives healthy_thread_lives() {
          now.add_family("conn-*", connections, now.happenings(50'000));
          now.sample.set(Measure::open_files, 60 + connections);
        }},
-      {"a pool that fills in a day", [](FakeMoment& now) { now.add_family("worker-*", std::min(500.0, 500 * now.days)); }},
+      {"a pool that fills in a day",
+       [](FakeMoment& now) { now.add_family("worker-*", std::min(500.0, 500 * now.days)); }},
       {"a pool that keeps its highest size",
        [most = 0.0](FakeMoment& now) mutable {
          most = std::max(most, now.load() * 40 * std::pow(now.between(1e-4, 1), -0.25));
@@ -63,18 +65,25 @@ Lives healthy_thread_lives() {
        }},
       {"threads that pile up all day and are let go at midnight",
        [](FakeMoment& now) { now.add_family("session-*", 10 + 300 * std::fmod(now.days + now.phase, 1)); }},
-      {"two steps", [](FakeMoment& now) { now.add_family("worker-*", now.days < 3 ? 50 : now.days < 5 ? 150 : 250); }},
+      {"two steps", [](FakeMoment& now) { now.add_family("worker-*", now.days < 3   ? 50
+                                                                     : now.days < 5 ? 150
+                                                                                    : 250); }},
   };
 }
 
 Lives healthy_memory_lives() {
   return {
       {"a sawtooth heap", sawtooth_heap(0.02, [](const FakeMoment& now) { return 400 + 700 * now.load(); })},
-      {"a heap that is collected twice a week", sawtooth_heap(3.5, [](const FakeMoment& now) { return 400 + 200 * now.load(); })},
-      {"a cache that fills for days", sawtooth_heap(0.05, [](const FakeMoment& now) { return 200 + 900 * filling(now.days, 2); })},
+      {"a heap that is collected twice a week",
+       sawtooth_heap(3.5, [](const FakeMoment& now) { return 400 + 200 * now.load(); })},
+      {"a cache that fills for days",
+       sawtooth_heap(0.05, [](const FakeMoment& now) { return 200 + 900 * filling(now.days, 2); })},
       {"a heap that is touched little by little",
-       [](FakeMoment& now) { now.sample.set(Measure::anonymous_bytes, std::min(2500.0, 600 + 150 * now.days) * fake_mebibyte); }},
-      {"classes that load on first use", classes_beside_heap(0.1, [](const FakeMoment& now) { return 90 + 60 * filling(now.days, 1); })},
+       [](FakeMoment& now) {
+         now.sample.set(Measure::anonymous_bytes, std::min(2500.0, 600 + 150 * now.days) * fake_mebibyte);
+       }},
+      {"classes that load on first use",
+       classes_beside_heap(0.1, [](const FakeMoment& now) { return 90 + 60 * filling(now.days, 1); })},
       {"classes that wait a week to be unloaded",
        classes_beside_heap(7, [](const FakeMoment& now) { return 90 + 20 * std::fmod(now.days, 7); })},
   };
@@ -102,9 +111,13 @@ TEST(WatchedMonth, LeaksAreFoundWithinDays) {
       {"50 threads a day", 3, "thread-leak: `pool-*` threads", leaking_executors(50)},
       {"5 threads a day", 14, "thread-leak: `pool-*` threads", leaking_executors(5)},
       {"50 threads a day, with the load", 10, "thread-leak: `Timer-*` threads",
-       [leaked = 0.0](FakeMoment& now) mutable { now.add_family("Timer-*", leaked += now.happenings(125 * now.load())); }},
+       [leaked = 0.0](FakeMoment& now) mutable {
+         now.add_family("Timer-*", leaked += now.happenings(125 * now.load()));
+       }},
       {"50 threads a day, in a family with a daily cycle", 8, "thread-leak: `Thread-*` threads",
-       [](FakeMoment& now) { now.add_family("Thread-*", 20 + 50 * now.days + 300 * now.load(), now.happenings(9000)); }},
+       [](FakeMoment& now) {
+         now.add_family("Thread-*", 20 + 50 * now.days + 300 * now.load(), now.happenings(9000));
+       }},
       {"50 threads a day, in no family", 6, "thread-leak: OS threads",
        [](FakeMoment& now) { now.sample.set(Measure::threads, 100 + 50 * now.days + 100 * now.load()); }},
       {"100 descriptors a day", 8, "descriptor-leak",
@@ -113,7 +126,8 @@ TEST(WatchedMonth, LeaksAreFoundWithinDays) {
        sawtooth_heap(0.05, [](const FakeMoment& now) { return 400 + 50 * now.days + 300 * now.load(); })},
       {"80 MiB a day outside the heap", 10, "memory-leak: the memory outside",
        [](FakeMoment& now) { now.sample.set(Measure::anonymous_bytes, (2400 + 80 * now.days) * fake_mebibyte); }},
-      {"15 MiB of classes a day", 10, "classloader-leak", classes_beside_heap(0.5, [](const FakeMoment& now) { return 90 + 15 * now.days; })},
+      {"15 MiB of classes a day", 10, "classloader-leak",
+       classes_beside_heap(0.5, [](const FakeMoment& now) { return 90 + 15 * now.days; })},
   };
   for (const Leak& leak : leaks) {
     Extent days;
@@ -133,11 +147,14 @@ TEST(WatchedThreads, ForecastsTheTightestLimitAndCitesBothEnds) {
   const Examined examined = FakeWatch([](FakeMoment& now) {
                               now.add_family("pool-*", 50 * now.days);
                               now.sample.set(Measure::threads_cgroup_limit, 2030);
-                            }).run_until(30).examine();
+                            })
+                                .run_until(30)
+                                .examine();
   const Finding& finding = examined.first();
   EXPECT_EQ(finding.title, "`pool-*` threads are leaking, at 50 a day: there are now 1,500");
   EXPECT_EQ(finding.judgement, (Judgement{Severity::warning, Confidence::high}));
-  EXPECT_THAT(finding.effects, ElementsAre(HasSubstr("the limit of 2,030 threads (`pids.max`) will be reached in about 10 days")));
+  EXPECT_THAT(finding.effects,
+              ElementsAre(HasSubstr("the limit of 2,030 threads (`pids.max`) will be reached in about 10 days")));
   EXPECT_EQ(examined.blamed(), "pool-*\n");
   ASSERT_THAT(finding.citations, SizeIs(3));
   EXPECT_LT(finding.citations[0].quote.line, finding.citations[1].quote.line);
@@ -151,8 +168,12 @@ TEST(WatchedThreads, APoolThatTookDaysToFillIsClearedOnceItStays) {
 }
 
 TEST(WatchedThreads, ALeakThatStoppedAtTheLimitIsCritical) {
-  const Examined examined =
-      FakeWatch([](FakeMoment& now) { now.add_family("pool-*", std::min(3866.0, 500 * now.days)); now.add_family("worker-*", std::min(200.0, 100 * now.days)); }).run_until(20).examine();
+  const Examined examined = FakeWatch([](FakeMoment& now) {
+                              now.add_family("pool-*", std::min(3866.0, 500 * now.days));
+                              now.add_family("worker-*", std::min(200.0, 100 * now.days));
+                            })
+                                .run_until(20)
+                                .examine();
   EXPECT_EQ(examined.first().judgement.severity, Severity::critical);
   EXPECT_THAT(examined.first().effects, ElementsAre(HasSubstr("has been reached")));
   EXPECT_THAT(examined.alarms(), SizeIs(1));
@@ -161,7 +182,9 @@ TEST(WatchedThreads, ALeakThatStoppedAtTheLimitIsCritical) {
 
 TEST(WatchedThreads, WithinMinutesOnlySeparateExecutorsAreAnAlarm) {
   const auto after_minutes = [](bool are_separate) {
-    return FakeWatch([=](FakeMoment& now) { now.add_family("pool-*", now.days * 1e5, 0, are_separate ? now.days * 1e5 : 1); }, 1, 10)
+    return FakeWatch(
+               [=](FakeMoment& now) { now.add_family("pool-*", now.days * 1e5, 0, are_separate ? now.days * 1e5 : 1); },
+               1, 10)
         .run_until(0.003)
         .examine();
   };
@@ -173,7 +196,8 @@ TEST(WatchedThreads, WithinMinutesOnlySeparateExecutorsAreAnAlarm) {
 TEST(WatchedThreads, DaysWithoutAWatcherAndAShutdownHideNoLeak) {
   FakeWatch watch(leaking_executors(50));
   std::vector<WatchSample>& samples = watch.run_until(12).run().samples;
-  std::erase_if(samples, [](const WatchSample& sample) { return std::abs(sample.seconds.low / seconds_per_day - 9) < 1.5; });
+  std::erase_if(samples,
+                [](const WatchSample& sample) { return std::abs(sample.seconds.low / seconds_per_day - 9) < 1.5; });
   WatchSample last{.seconds = {samples.back().seconds.high + 10, samples.back().seconds.high + 10}};
   last.set(Measure::threads, 5);
   samples.push_back(last);
@@ -230,20 +254,24 @@ TEST(WatchedMemory, OfGoIsAllThatIsAnonymous) {
     now.sample.set(Measure::anonymous_bytes, (100 + 40 * now.days) * now.between(1, 2) * fake_mebibyte);
   });
   watch.run().runtime.is_go = true;
-  EXPECT_THAT(watch.run_until(7).examine().first().effects, ElementsAre(HasSubstr("1 GiB (`memory.max`) will be reached")));
+  EXPECT_THAT(watch.run_until(7).examine().first().effects,
+              ElementsAre(HasSubstr("1 GiB (`memory.max`) will be reached")));
 }
 
 TEST(WatchedPauses, TellOfThePresentOnly) {
   const auto alarms_with = [](std::vector<std::pair<Measure, double>> rates, double until_days) {
     const auto behaviour = [&](FakeMoment& now) {
       now.sample.set(Measure::heap_live_bytes, 300 * fake_mebibyte);
-      for (const auto& [total, rate] : rates) now.sample.set(total, rate * std::min(now.days, until_days) * seconds_per_day);
+      for (const auto& [total, rate] : rates)
+        now.sample.set(total, rate * std::min(now.days, until_days) * seconds_per_day);
     };
     return FakeWatch(behaviour, 1, 10).run_until(0.05).examine().alarms();
   };
-  EXPECT_THAT(alarms_with({{Measure::reaching_seconds, 0.05}, {Measure::safepoints, 0.1}}, 1), ElementsAre("slow-safepoint"));
+  EXPECT_THAT(alarms_with({{Measure::reaching_seconds, 0.05}, {Measure::safepoints, 0.1}}, 1),
+              ElementsAre("slow-safepoint"));
   EXPECT_THAT(alarms_with({{Measure::reaching_seconds, 0.01}, {Measure::safepoints, 20}}, 1), IsEmpty());
-  EXPECT_THAT(alarms_with({{Measure::quota_periods, 10}, {Measure::throttled_periods, 5}}, 1), ElementsAre("cpu-starvation"));
+  EXPECT_THAT(alarms_with({{Measure::quota_periods, 10}, {Measure::throttled_periods, 5}}, 1),
+              ElementsAre("cpu-starvation"));
   EXPECT_THAT(alarms_with({{Measure::quota_periods, 10}, {Measure::throttled_periods, 5}}, 0.03), IsEmpty());
   EXPECT_THAT(alarms_with({{Measure::gc_seconds, 0.6}}, 1), ElementsAre("gc-thrash"));
   EXPECT_THAT(alarms_with({{Measure::gc_seconds, 0.3}, {Measure::full_gcs, 1}}, 1), IsEmpty());

@@ -60,14 +60,15 @@ void report_thread_rise(const WatchedRun& run, const FamilyCount* family, Findin
   const auto change = family != nullptr ? std::optional(change_during(*rise, family->name)) : std::nullopt;
   const auto judgement = judge_thread_rise(run, *rise, outlook, change);
   if (!judgement) return;
-  Finding& finding = add_rise_finding(run, *rise, outlook, *judgement,
-                                      family != nullptr ? "family:" + family->name : "threads", Measure::threads, findings);
+  Finding& finding =
+      add_rise_finding(run, *rise, outlook, *judgement, family != nullptr ? "family:" + family->name : "threads",
+                       Measure::threads, findings);
   finding.brings = Condition::threads_piling_up;
   // Every thread of a Go process has the name of the program.
   const bool is_named = family != nullptr && !run.runtime.is_go;
-  finding.title = fmt::format("{}threads are leaking, at {}: there are now {}",
-                              is_named ? code(family->name) + " " : "OS ", format_rate(rise->per_second),
-                              format_measure(Measure::threads, rise->latest.low));
+  finding.title =
+      fmt::format("{}threads are leaking, at {}: there are now {}", is_named ? code(family->name) + " " : "OS ",
+                  format_rate(rise->per_second), format_measure(Measure::threads, rise->latest.low));
   if (is_named) finding.blame(CulpritKind::thread, family->name);
   if (change && change->ended == 0) finding.explanation += " None was seen to end.";
   const bool are_pools = change && change->more_pools >= rise->amount() / 50 && change->more_pools >= 10;
@@ -97,8 +98,9 @@ void check_watched_threads(const Facts& facts, Findings& findings) {
 
 void check_descriptor_leak(const Facts& facts, Findings& findings) {
   const WatchedRun& run = *facts.process().watched;
-  const auto rise = steady_rise_of(readings_of(run, Measure::open_files), {.least = 50, .least_share = share_beyond_load},
-                                   reached_limit(run, Measure::open_files));
+  const auto rise =
+      steady_rise_of(readings_of(run, Measure::open_files), {.least = 50, .least_share = share_beyond_load},
+                     reached_limit(run, Measure::open_files));
   if (!rise) return;
   const Outlook outlook = outlook_at_peak(run, Measure::open_files, *rise);
   const bool is_alarm = rise->is_lasting || outlook.is_closing_in(*rise);
@@ -113,10 +115,11 @@ void check_descriptor_leak(const Facts& facts, Findings& findings) {
                        ? "Close each file, connection and response body on every path, with `defer`."
                        : "Close each stream, socket, response and client on every path, with try-with-resources.";
   finding.follows = {Condition::threads_piling_up};
-  finding.remedy_as_effect = "If the leaked threads own them, as selectors and connections do, they go with the threads. " +
-                             finding.remedy;
-  finding.gaps.push_back({"What is open?", fmt::format("readlink /proc/{}/fd/* | tr -d 0-9 | sort | uniq -c | sort -n | tail",
-                                                       run.identity.pid)});
+  finding.remedy_as_effect =
+      "If the leaked threads own them, as selectors and connections do, they go with the threads. " + finding.remedy;
+  finding.gaps.push_back(
+      {"What is open?",
+       fmt::format("readlink /proc/{}/fd/* | tr -d 0-9 | sort | uniq -c | sort -n | tail", run.identity.pid)});
 }
 
 }  // namespace culprit

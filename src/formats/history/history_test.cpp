@@ -79,10 +79,11 @@ TEST(HistoryFormat, TheSamplesOfADamagedRunDoNotJoinTheOneBefore) {
 }
 
 TEST(HistoryFormat, PassesOverWhatALaterReleaseAddsAndRefusesANewerVersion) {
-  const std::string text = "culprit-history 1\n"
-                           "run run=1 pid=7 ticks=9 start=5 colour=red #557c3ef6\n"
-                           "weather sunny #676ca121\n"
-                           "sample run=1 time=3 threads=4 goroutines=9 #3086e4b7\n";
+  const std::string text =
+      "culprit-history 1\n"
+      "run run=1 pid=7 ticks=9 start=5 colour=red #557c3ef6\n"
+      "weather sunny #676ca121\n"
+      "sample run=1 time=3 threads=4 goroutines=9 #3086e4b7\n";
   const ParsedHistory parsed = history_in(text);
   EXPECT_THAT(parsed.problems, IsEmpty());
   EXPECT_EQ(parsed.history.runs.at(0).samples.at(0).highest(Measure::threads), 4);
@@ -92,10 +93,12 @@ TEST(HistoryFormat, PassesOverWhatALaterReleaseAddsAndRefusesANewerVersion) {
 }
 
 TEST(HistoryCoarsening, AYearStaysSmallAndKeepsItsPeaksAndLows) {
-  FakeWatch watch([step = 0](FakeMoment& now) mutable {
-    ++step;
-    now.add_family("batch-*", step == 100 ? 3000 : step == 200 ? 2 : 50, 1);
-  }, 1, 3600);
+  FakeWatch watch(
+      [step = 0](FakeMoment& now) mutable {
+        ++step;
+        now.add_family("batch-*", step == 100 ? 3000 : step == 200 ? 2 : 50, 1);
+      },
+      1, 3600);
   for (int day = 5; day <= 365; day += 5) watch.run_until(day);
   Extent threads;
   uint32_t ended = 0;
