@@ -18,8 +18,6 @@ struct WatchSettings {
   uint64_t disk_budget_bytes = uint64_t{256} << 20U;
 };
 
-inline constexpr double diagnosis_seconds_a_sample = 0.01;
-
 // The rules of `culprit HISTORY`, on a run that has a sample.
 Findings findings_of(const WatchedRun& run, Dictionary& dictionary);
 
@@ -54,7 +52,7 @@ class Watcher {
   Sampler sampler_;
   HistoryFile history_;
   Triggers triggers_;
-  Ration diagnosing_{diagnosis_seconds_a_sample};
+  Ration diagnosing_{0.01};
   Findings findings_;
   std::optional<CaptureChild> capture_;
   CaptureTally captures_;

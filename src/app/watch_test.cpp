@@ -126,19 +126,17 @@ TEST_F(WatchFiles, DISABLED_CostOfAMonth) {
       1, 10);
   HistoryFile file(path, dictionary.symbols);
   file.resume_or_begin(busy.run());
-  Ration diagnosing(diagnosis_seconds_a_sample);
-  for (int day = 1; day <= 30; ++day) {
+  const auto milliseconds_each = [](int times, const auto& work) {
     const std::clock_t before = std::clock();
-    for (int count = 0; count < 8640; ++count) {
-      file.add(busy.next_sample());
-      // All day would take as long as it does in a real watcher.
-      if (count % 100 == 0) diagnosing.spend_on([&] { findings_of(file.run(), dictionary); });
-    }
-    const double seconds = static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC;
+    for (int count = 0; count < times; ++count) work();
+    return 1000.0 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / times;
+  };
+  for (int day = 1; day <= 30; ++day) {
+    const double adding = milliseconds_each(8640, [&] { file.add(busy.next_sample()); });
+    const double diagnosing = milliseconds_each(100, [&] { findings_of(file.run(), dictionary); });
     const std::string status = file_contents("/proc/self/status");
-    fmt::print("day {}: {} samples, {} KiB of history, peak memory {}, {:.2f} s of CPU\n", day,
-               file.run().samples.size(), std::filesystem::file_size(path) / 1024, status_field(status, "VmHWM"),
-               seconds);
+    fmt::print("day {}: {} KiB of history, peak memory {}, {:.2f} ms to add a sample, {:.2f} ms to diagnose\n", day,
+               std::filesystem::file_size(path) / 1024, status_field(status, "VmHWM"), adding, diagnosing);
     EXPECT_LT(leading_decimal(status_field(status, "VmHWM")), 20 * 1024);
   }
 }

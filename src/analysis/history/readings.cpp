@@ -31,6 +31,22 @@ FloorReadings readings_of_family(const WatchedRun& run, std::string_view name) {
   });
 }
 
+FloorReadings readings_of_live_heap(const WatchedRun& run) {
+  std::vector<std::optional<double>> lows(run.samples.size());
+  std::optional<double> left_by_next;
+  for (size_t index = lows.size(); index-- > 0;) {
+    const Extent& live = run.samples[index][Measure::heap_live_bytes];
+    const Extent& old = run.samples[index][Measure::heap_old_bytes];
+    if (index + 1 < lows.size()) {
+      const Extent& later = run.samples[index + 1][Measure::heap_live_bytes];
+      if (later && later.low != live.low) left_by_next = later.low;
+    }
+    if (live) lows[index] = live.low;
+    if (old && left_by_next) lows[index] = std::max(lows[index].value_or(0), std::min(old.low, *left_by_next));
+  }
+  return readings_of(run, [&](const WatchSample& sample) { return lows[static_cast<size_t>(&sample - run.samples.data())]; });
+}
+
 std::optional<double> recent_peak(const WatchedRun& run, Measure measure, double seconds) {
   std::optional<double> peak;
   for (const WatchSample& sample : run.samples) {

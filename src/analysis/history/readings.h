@@ -20,6 +20,8 @@ FloorReadings readings_of(const WatchedRun& run,
                           const std::function<std::optional<double>(const WatchSample&)>& low_of);
 FloorReadings readings_of(const WatchedRun& run, Measure measure);
 FloorReadings readings_of_family(const WatchedRun& run, std::string_view name);
+// Of what the old generation took in between two collections, as much was live as the second left.
+FloorReadings readings_of_live_heap(const WatchedRun& run);
 
 // The most that a measure has been in the last so many seconds.
 std::optional<double> recent_peak(const WatchedRun& run, Measure measure, double seconds);

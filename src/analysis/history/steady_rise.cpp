@@ -43,7 +43,8 @@ bool is_even_climb(const Floors& floors, double step) {
 class SlicedStretch {
  public:
   SlicedStretch(std::span<const FloorReading> readings, size_t slices, double slice_seconds)
-      : slices_(slices),
+      : readings_(readings),
+        slices_(slices),
         slice_seconds_(slice_seconds),
         start_(readings.back().seconds() - static_cast<double>(slices) * slice_seconds) {
     const auto first = std::ranges::lower_bound(readings, start_, {}, &FloorReading::seconds);
@@ -58,11 +59,12 @@ class SlicedStretch {
     const double amount = step * static_cast<double>(slices_ - 1);
     // A few days can each be busier than the last by chance.
     const double least_share = bar.least_share * (slices_ < most_slices ? 2 : 1);
-    if (amount < std::max(bar.least, least_share * floors.front()) || !is_even_climb(floors, step) ||
-        repeats_or_slackens(floors.back() - amount / 2, step))
-      return std::nullopt;
     // The first slice can begin with the warm-up, which is no part of the rise.
     const double start_level = floors[1] - 2 * step;
+    if (amount < std::max(bar.least, least_share * floors.front()) || !is_even_climb(floors, step) ||
+        amount < usual_swing(floors) / 2 || has_come_down_from(floors.back() - amount / 2) || was_faster_before(step) ||
+        (!bar.is_read_seldom && is_in_few_jumps({floors[1] - step, floors.back()})))
+      return std::nullopt;
     const auto is_warm = [&](const FloorReading& reading) { return reading.low >= start_level; };
     const auto warm = std::ranges::find_if(within_, is_warm);
     return SteadyRise{.since = *std::ranges::min_element(warm, within_.end(), {}, &FloorReading::low),
@@ -73,12 +75,15 @@ class SlicedStretch {
   }
 
  private:
+  [[nodiscard]] size_t slice_of(const FloorReading& reading) const {
+    return std::min(static_cast<size_t>((reading.seconds() - start_) / slice_seconds_), slices_ - 1);
+  }
+
   // None if too much of the stretch went unwatched. Shorter gaps are bridged by a straight line.
   [[nodiscard]] Floors floors_within() const {
     Floors floors(slices_, INFINITY);
     for (const FloorReading& reading : within_) {
-      const auto slice = static_cast<size_t>((reading.seconds() - start_) / slice_seconds_);
-      double& floor = floors[std::min(slice, slices_ - 1)];
+      double& floor = floors[slice_of(reading)];
       floor = std::min(floor, reading.low);
     }
     if (std::isinf(floors.front()) || 3 * std::ranges::count(floors, INFINITY) > std::ssize(floors)) return {};
@@ -91,23 +96,51 @@ class SlicedStretch {
     return floors;
   }
 
-  // Whether the figure has stayed at this level before and come down again, or rose faster just before.
-  [[nodiscard]] bool repeats_or_slackens(double level, double step) const {
-    Floors floors;
-    double slice = -1;
-    for (const FloorReading& reading : before_) {
-      const double own = std::floor((start_ - reading.seconds()) / slice_seconds_);
-      if (std::exchange(slice, own) != own) floors.push_back(reading.low);
-      floors.back() = std::min(floors.back(), reading.low);
+  // How far the figure goes above its floor. Where that is far, the floor itself wanders by chance.
+  [[nodiscard]] double usual_swing(const Floors& floors) const {
+    std::vector<double> swings(slices_);
+    for (const FloorReading& reading : within_) {
+      const size_t slice = slice_of(reading);
+      swings[slice] = std::max(swings[slice], reading.low - floors[slice]);
     }
-    if (std::ranges::any_of(floors, [&](double floor) { return floor >= level; })) return true;
-    constexpr size_t fewest_slices = 4;
-    const double seconds_before = before_.empty() ? 0 : start_ - before_.front().seconds();
-    if (floors.size() < fewest_slices || seconds_before < fewest_slices * slice_seconds_) return false;
-    floors.erase(floors.begin(), floors.end() - static_cast<std::ptrdiff_t>(std::min(floors.size(), slices_)));
-    return least_kept_pace * middle_of(steps_between(floors)) > step;
+    return middle_of(swings);
   }
 
+  // A pool that keeps its highest size grows with each record of the load, and a few records can fall in line.
+  [[nodiscard]] bool is_in_few_jumps(Extent rise) const {
+    const double amount = rise.high - rise.low;
+    double in_small_steps = 0;
+    double floor = rise.high;
+    for (auto reading = within_.rbegin(); reading != within_.rend(); ++reading) {
+      const double earlier = std::max(std::min(floor, reading->low), rise.low);
+      in_small_steps += std::min(std::exchange(floor, earlier) - earlier, amount / 10);
+    }
+    return in_small_steps < 0.75 * amount;
+  }
+
+  // Whether it has stayed at this level for a whole slice before, as in a weekly cycle.
+  [[nodiscard]] bool has_come_down_from(double level) const {
+    double slice = -1;
+    double floor = -INFINITY;
+    for (const FloorReading& reading : before_) {
+      const double own = std::floor((start_ - reading.seconds()) / slice_seconds_);
+      if (std::exchange(slice, own) != own && std::exchange(floor, INFINITY) >= level) return true;
+      floor = std::min(floor, reading.low);
+    }
+    return floor >= level;
+  }
+
+  // Any short part of a curve that flattens looks straight, so this looks three times as far back.
+  [[nodiscard]] bool was_faster_before(double step) const {
+    const double seconds = std::min(3 * static_cast<double>(slices_) * slice_seconds_,
+                                    readings_.back().seconds() - readings_.front().seconds());
+    Floors floors = SlicedStretch(readings_, most_slices, seconds / most_slices).floors_within();
+    if (floors.empty()) return false;
+    floors.resize(most_slices / 2 + 1);
+    return least_kept_pace * step_per_slice(floors) / (seconds / most_slices) > step / slice_seconds_;
+  }
+
+  std::span<const FloorReading> readings_;
   size_t slices_;
   double slice_seconds_;
   double start_;
@@ -141,14 +174,17 @@ std::optional<SteadyRise> steady_rise_of(std::span<const FloorReading> readings,
   const FloorReading& now = readings.back();
   if (now.low - std::ranges::min(readings, {}, &FloorReading::low).low < bar.least) return std::nullopt;
   if (auto rise = longest_rise(readings, bar); rise || !reached_limit) return rise;
-  size_t count = readings.size();
-  while (count > 1 && readings[count - 2].low >= 0.95 * now.low) --count;
-  auto rise = longest_rise(readings.first(count), bar);
-  // Filled at once and too small ever since.
-  const bool is_start_up = rise && rise->latest.seconds() < std::min(10 * seconds_per_minute, now.seconds() / 5);
-  if (!rise || is_start_up || !rise->has_taken_much_of(*reached_limit)) return std::nullopt;
-  rise->level = now.low;
-  return rise;
+  // Collections slow the process down well before the heap is full, and the leak with it.
+  for (const double part : {0.95, 0.85, 0.75}) {
+    while (readings.size() > 1 && readings[readings.size() - 2].low >= part * now.low) readings = readings.first(readings.size() - 1);
+    auto rise = longest_rise(readings, bar);
+    // Filled at once and too small ever since.
+    const bool is_start_up = rise && rise->latest.seconds() < std::min(10 * seconds_per_minute, now.seconds() / 5);
+    if (!rise || is_start_up || !rise->has_taken_much_of(*reached_limit)) continue;
+    rise->level = now.low;
+    return rise;
+  }
+  return std::nullopt;
 }
 
 }  // namespace culprit

@@ -16,6 +16,7 @@ struct RiseBar {
   double least_share = 0;  // of where the rise began
   // The busy hours of a day look like a leak while they last.
   double lasting_seconds = 36 * seconds_per_hour;
+  bool is_read_seldom = false;  // at collections, so that even a leak rises in jumps
 };
 
 struct SteadyRise {

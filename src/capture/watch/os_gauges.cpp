@@ -23,10 +23,8 @@ std::optional<double> kernel_setting(const std::string& name) {
   return leading_decimal(read_host_file("/proc/sys/" + name));
 }
 
-void read_thread_limits(const Target& target, std::string_view limits, bool is_go, WatchSample& sample) {
+void read_thread_limits(const Target& target, bool is_go, WatchSample& sample) {
   const double threads = sample.highest(Measure::threads).value_or(0);
-  // It does not bind root.
-  if (target.user() != 0) sample.set(Measure::threads_ulimit, leading_decimal(after(limits, "Max processes")));
   sample.set(Measure::threads_cgroup_limit,
              if_bounded(threads + std::max(0.0, spare_in_cgroups(target, "pids.max", "pids.current", "\n"))));
   sample.set(Measure::threads_kernel_limit, kernel_setting("kernel/threads-max"));
@@ -85,7 +83,9 @@ void read_os_gauges(const Target& target, std::string_view stat, bool is_go, Wat
     sample.set(Measure::anonymous_bytes, *anonymous + status_bytes(status, "VmSwap").value_or(0));
   const std::string limits = target.read("limits").value_or("");
   sample.set(Measure::open_files_ulimit, leading_decimal(after(limits, "Max open files")));
-  read_thread_limits(target, limits, is_go, sample);
+  // It does not bind root, and a process can give that up at any time.
+  if (leading_integer(status_field(status, "Uid")) != 0U) sample.set(Measure::threads_ulimit, leading_decimal(after(limits, "Max processes")));
+  read_thread_limits(target, is_go, sample);
   read_memory_limits(target, sample);
   read_throttling(target, sample);
 }

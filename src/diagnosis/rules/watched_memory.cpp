@@ -36,14 +36,14 @@ std::string growth_title(std::string_view what, const SteadyRise& rise) {
 void check_watched_heap(const Facts& facts, const WatchedRun& run, Findings& findings) {
   const auto limit = run.samples.back().limit_on(Measure::heap_live_bytes);
   if (!limit) return;
-  const auto rise = steady_rise_of(readings_of(run, Measure::heap_live_bytes),
-                                   {std::max(0.05 * limit->value, one_mebibyte), 0.2, lasting_memory_seconds},
+  const auto rise = steady_rise_of(readings_of_live_heap(run),
+                                   {std::max(0.05 * limit->value, one_mebibyte), 0.2, lasting_memory_seconds, true},
                                    reached_limit(run, Measure::heap_live_bytes));
   if (!rise) return;
   const Outlook outlook{limit, rise->level, rise->per_second};
   const auto judgement = judge_memory_rise(*rise, outlook, Confidence::high);
   if (!judgement) return;
-  Finding& finding = add_rise_finding(run, *rise, outlook, *judgement, info_of(Measure::heap_live_bytes).key,
+  Finding& finding = add_rise_finding(run, *rise, outlook, *judgement, "live heap",
                                       Measure::heap_live_bytes, findings);
   finding.title = growth_title("the live heap", *rise);
   finding.brings = Condition::heap_filling;
@@ -123,7 +123,7 @@ void check_watched_memory(const Facts& facts, Findings& findings) {
 void check_watched_classes(const Facts& facts, Findings& findings) {
   const WatchedRun& run = *facts.process().watched;
   const auto rise =
-      steady_rise_of(readings_of(run, Measure::metaspace_bytes), {16 * one_mebibyte, 0.2, lasting_memory_seconds},
+      steady_rise_of(readings_of(run, Measure::metaspace_bytes), {16 * one_mebibyte, 0.2, lasting_memory_seconds, true},
                      reached_limit(run, Measure::metaspace_bytes));
   if (!rise) return;
   const double more_classes = rise->latest.sample->highest(Measure::classes).value_or(0) -

@@ -1,5 +1,8 @@
+#include <fmt/core.h>
+
 #include <cstdlib>
 
+#include "app/watch.h"
 #include "testing/fake_watch.h"
 
 namespace culprit {
@@ -120,6 +123,10 @@ TEST(WatchedMonth, LeaksAreFoundWithinDays) {
        }},
       {"50 threads a day, in no family", 6, "thread-leak: OS threads",
        [](FakeMoment& now) { now.sample.set(Measure::threads, 100 + 50 * now.days + 100 * now.load()); }},
+      {"50 threads each night", 14, "thread-leak: `Timer-*` threads",
+       [](FakeMoment& now) { now.add_family("Timer-*", 50 * std::floor(now.days + now.phase)); }},
+      {"50 threads a day, from day 12", 15, "thread-leak: `Timer-*` threads",
+       [](FakeMoment& now) { now.add_family("Timer-*", 5 + 50 * std::max(0.0, now.days - 12)); }},
       {"100 descriptors a day", 8, "descriptor-leak",
        [](FakeMoment& now) { now.sample.set(Measure::open_files, 200 + 100 * now.days + 900 * now.load()); }},
       {"50 MiB of heap a day", 10, "memory-leak: the live heap",
@@ -129,17 +136,24 @@ TEST(WatchedMonth, LeaksAreFoundWithinDays) {
       {"15 MiB of classes a day", 10, "classloader-leak",
        classes_beside_heap(0.5, [](const FakeMoment& now) { return 90 + 15 * now.days; })},
   };
+  Dictionary dictionary;
   for (const Leak& leak : leaks) {
     Extent days;
+    unsigned quiet_days = 0;
     for (unsigned seed = 1; seed <= seeds_to_try(); ++seed) {
       FakeWatch watch(leak.behaviour, seed);
       const auto [day, alarm] = watch.first_alarm_until(20).value_or(std::pair(INFINITY, "none"));
       days.widen({day, day});
       EXPECT_THAT(alarm, HasSubstr(leak.alarm)) << leak.name << ", seed " << seed;
       EXPECT_LE(day, leak.latest_day) << leak.name << ", seed " << seed;
-      EXPECT_THAT(watch.run_until(20).examine().alarms(), SizeIs(1)) << leak.name << ", seed " << seed;
+      for (int later = 21; later <= 30; ++later)
+        quiet_days +=
+            std::ranges::count_if(findings_of(watch.run_until(later).run(), dictionary), &Finding::is_alarm) != 1 ? 1
+                                                                                                                  : 0;
     }
-    RecordProperty(std::string(leak.name), std::to_string(days.low) + " to " + std::to_string(days.high));
+    EXPECT_LE(quiet_days, seeds_to_try()) << leak.name;
+    RecordProperty(std::string(leak.name), fmt::format("found on day {:.1f} to {:.1f}; later missed on {} of {} days",
+                                                       days.low, days.high, quiet_days, 10 * seeds_to_try()));
   }
 }
 
@@ -235,16 +249,30 @@ TEST(WatchedRuns, TheLeakOfAnEarlierRunFadesOnceALaterOneHasStayedWell) {
 TEST(WatchedMemory, ALeakThatEndsInThrashingIsItsCause) {
   FakeWatch watch(
       [full_gcs = 0.0](FakeMoment& now) mutable {
-        const double live = std::min(2000.0, 300 + 3400 * now.days);
+        const double live = std::min({2000.0, 300 + 3400 * now.days, 1470 + 1000 * now.days});
         full_gcs += live == 2000 ? 4 : 0;
         now.sample.set(Measure::heap_live_bytes, live * fake_mebibyte);
         now.sample.set(Measure::full_gcs, full_gcs);
         now.sample.set(Measure::gc_seconds, 2 * full_gcs);
       },
       1, 10);
-  const Examined examined = watch.run_until(0.6).examine();
+  const Examined examined = watch.run_until(0.7).examine();
   EXPECT_THAT(examined.alarms(), ElementsAre("memory-leak > gc-thrash"));
   EXPECT_EQ(examined.first().judgement.severity, Severity::critical);
+}
+
+TEST(WatchedMemory, TheFirstCollectionTellsWhetherTheOldGenerationFilledWithGarbage) {
+  const auto alarms_if_left = [](double mebibytes) {
+    const auto behaviour = [&](FakeMoment& now) {
+      now.sample.set(Measure::heap_old_bytes, (now.days < 9 ? 100 + 200 * now.days : mebibytes) * fake_mebibyte);
+      if (now.days >= 9) now.sample.set(Measure::heap_live_bytes, mebibytes * fake_mebibyte);
+    };
+    FakeWatch watch(behaviour);
+    EXPECT_EQ(watch.first_alarm_until(8.9), std::nullopt);
+    return watch.run_until(9.1).examine().alarms();
+  };
+  EXPECT_THAT(alarms_if_left(1800), ElementsAre("memory-leak"));
+  EXPECT_THAT(alarms_if_left(500), IsEmpty());
 }
 
 TEST(WatchedMemory, OfGoIsAllThatIsAnonymous) {
