@@ -44,7 +44,8 @@ FloorReadings readings_of_live_heap(const WatchedRun& run) {
     if (live) lows[index] = live.low;
     if (old && left_by_next) lows[index] = std::max(lows[index].value_or(0), std::min(old.low, *left_by_next));
   }
-  return readings_of(run, [&](const WatchSample& sample) { return lows[static_cast<size_t>(&sample - run.samples.data())]; });
+  return readings_of(
+      run, [&](const WatchSample& sample) { return lows[static_cast<size_t>(&sample - run.samples.data())]; });
 }
 
 std::optional<double> recent_peak(const WatchedRun& run, Measure measure, double seconds) {

@@ -176,7 +176,8 @@ std::optional<SteadyRise> steady_rise_of(std::span<const FloorReading> readings,
   if (auto rise = longest_rise(readings, bar); rise || !reached_limit) return rise;
   // Collections slow the process down well before the heap is full, and the leak with it.
   for (const double part : {0.95, 0.85, 0.75}) {
-    while (readings.size() > 1 && readings[readings.size() - 2].low >= part * now.low) readings = readings.first(readings.size() - 1);
+    while (readings.size() > 1 && readings[readings.size() - 2].low >= part * now.low)
+      readings = readings.first(readings.size() - 1);
     auto rise = longest_rise(readings, bar);
     // Filled at once and too small ever since.
     const bool is_start_up = rise && rise->latest.seconds() < std::min(10 * seconds_per_minute, now.seconds() / 5);

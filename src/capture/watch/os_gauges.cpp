@@ -84,7 +84,8 @@ void read_os_gauges(const Target& target, std::string_view stat, bool is_go, Wat
   const std::string limits = target.read("limits").value_or("");
   sample.set(Measure::open_files_ulimit, leading_decimal(after(limits, "Max open files")));
   // It does not bind root, and a process can give that up at any time.
-  if (leading_integer(status_field(status, "Uid")) != 0U) sample.set(Measure::threads_ulimit, leading_decimal(after(limits, "Max processes")));
+  if (leading_integer(status_field(status, "Uid")) != 0U)
+    sample.set(Measure::threads_ulimit, leading_decimal(after(limits, "Max processes")));
   read_thread_limits(target, is_go, sample);
   read_memory_limits(target, sample);
   read_throttling(target, sample);

@@ -43,8 +43,7 @@ void check_watched_heap(const Facts& facts, const WatchedRun& run, Findings& fin
   const Outlook outlook{limit, rise->level, rise->per_second};
   const auto judgement = judge_memory_rise(*rise, outlook, Confidence::high);
   if (!judgement) return;
-  Finding& finding = add_rise_finding(run, *rise, outlook, *judgement, "live heap",
-                                      Measure::heap_live_bytes, findings);
+  Finding& finding = add_rise_finding(run, *rise, outlook, *judgement, "live heap", Measure::heap_live_bytes, findings);
   finding.title = growth_title("the live heap", *rise);
   finding.brings = Condition::heap_filling;
   finding.remedy = heap_leak_remedy;
