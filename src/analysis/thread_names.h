@@ -13,8 +13,8 @@ struct NameShape {
 
 NameShape shape_of(std::string_view name);
 
-// Linux keeps 15 bytes of a name, so what follows a number is cut ever shorter as the number grows. Only the part before
-// it stays the same.
+// Linux keeps 15 bytes of a name, so what follows a number is cut ever shorter as the number grows. Only the part
+// before it stays the same.
 struct NativeShape {
   std::string family;  // `pool-*`
   std::string owner;   // `3` in `pool-3-thread-1`; empty where the number may only count the workers of one pool

@@ -217,8 +217,8 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   if (arguments.empty())
     throw UsageError("name the files or folder to diagnose, or a process with --pid; `culprit --help` says more");
   if (arguments == std::vector<std::string>{"help"}) arguments = {"--help"};
-  if (!is_one_of(arguments.front(),
-                 {"diagnose", "threads", "gc", "heap", "jfr", "serve", "capture", "watch", "ps", "explain", "-h", "--help", "--version"}))
+  if (!is_one_of(arguments.front(), {"diagnose", "threads", "gc", "heap", "jfr", "serve", "capture", "watch", "ps",
+                                     "explain", "-h", "--help", "--version"}))
     arguments.insert(arguments.begin(), "diagnose");
   // A folder may well be called `threads`, so only the first word can be a command.
   for (CLI::App* command : app.get_subcommands({}))

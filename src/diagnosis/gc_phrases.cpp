@@ -76,8 +76,9 @@ std::string describe_toll(const Toll& toll) {
 }
 
 Gap loader_stats_gap(const Facts& facts) {
-  return {"Which loaders multiply?",
-          fmt::format("for i in 1 2; do jcmd {} VM.classloader_stats > loaders-$i.txt; sleep 600; done", pid_of(facts))};
+  return {
+      "Which loaders multiply?",
+      fmt::format("for i in 1 2; do jcmd {} VM.classloader_stats > loaders-$i.txt; sleep 600; done", pid_of(facts))};
 }
 
 Gap heap_dump_gap(const Facts& facts) {

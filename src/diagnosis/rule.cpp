@@ -55,7 +55,10 @@ std::span<const Rule> all_rules() {
       {.id = "jvm-crash", .jvm = check_jvm_crash},
       {.id = "go-crash", .go = check_go_crash},
       {.id = "heap-waste", .jvm = check_heap_waste},
-      {.id = "cpu-starvation", .jvm = check_cpu_starvation, .go = check_cpu_starvation, .history = check_watched_throttling},
+      {.id = "cpu-starvation",
+       .jvm = check_cpu_starvation,
+       .go = check_cpu_starvation,
+       .history = check_watched_throttling},
   });
   return rules;
 }

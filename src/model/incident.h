@@ -34,7 +34,7 @@ struct FileEvidence {
   std::vector<Profile> profiles;
   std::vector<GoCrash> go_crashes;
   std::vector<std::shared_ptr<const WatchedRun>> watched_runs;
-  std::optional<Timestamp> time;  // of a file that holds nothing else, and dates those beside it
+  std::optional<Timestamp> time;         // of a file that holds nothing else, and dates those beside it
   std::optional<uint32_t> captured_pid;  // of the manifest of a bundle
   std::vector<Problem> problems;
   std::string looks_like;  // for a file that holds no evidence: `an empty file`

@@ -4,7 +4,6 @@
 #include <event2/keyvalq_struct.h>
 #include <fmt/core.h>
 
-
 #include "render/page_json.h"
 #include "serve/http.h"
 #include "serve/routes.h"
@@ -34,7 +33,8 @@ void handle_request(evhttp_request* raw, void* routes) {
   const auto request = request_of(raw);
   const HttpResponse response = request ? static_cast<Routes*>(routes)->answer(*request)
                                         : HttpResponse{HttpStatus::bad_request, error_json("the query cannot be read")};
-  send_reply(raw, static_cast<int>(response.status), response.is_html ? "text/html; charset=utf-8" : "application/json", response.body);
+  send_reply(raw, static_cast<int>(response.status), response.is_html ? "text/html; charset=utf-8" : "application/json",
+             response.body);
 }
 
 }  // namespace

@@ -27,7 +27,8 @@ void check_throttling(const Facts& facts, Findings& findings) {
   // Every JVM is throttled while it starts, so a share means little until a few minutes have passed.
   const double fewest_periods = is_interval ? 20 : 2000;
   if (all < fewest_periods) return;
-  Finding* finding = report_throttling(facts, lost / all, is_interval ? Confidence::high : Confidence::medium, findings);
+  Finding* finding =
+      report_throttling(facts, lost / all, is_interval ? Confidence::high : Confidence::medium, findings);
   if (finding == nullptr) return;
   finding->cite(throttled.back()->quote, "periods in which it was stopped");
   finding->cite(periods.back()->quote, "periods in all");
