@@ -203,6 +203,10 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   capture.add_option("-o,--output", options.bundle_path, "The bundle; - for standard output")->type_name("BUNDLE");
   add_capture_options(capture, options.capture);
   capture.add_flag("-q,--quiet", options.is_quiet, "Print no progress");
+  CLI::App& watch = *app.add_subcommand("watch", "Follow a live JVM or Go process for days, to find slow leaks");
+  add_pid_option(watch, "PID", "The process; `culprit ps` lists them", options)->required()->type_name("");
+  add_watch_options(watch, options.watch);
+  watch.add_flag("-q,--quiet", options.is_quiet, "Print only what happens, and no figures");
   CLI::App& ps = *app.add_subcommand("ps", "List the JVM and Go processes");
   add_choice<OutputFormat>(
       ps, "--format", {{"text", OutputFormat::text}, {"json", OutputFormat::json}},
@@ -213,8 +217,8 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   if (arguments.empty())
     throw UsageError("name the files or folder to diagnose, or a process with --pid; `culprit --help` says more");
   if (arguments == std::vector<std::string>{"help"}) arguments = {"--help"};
-  if (!is_one_of(arguments.front(), {"diagnose", "threads", "gc", "heap", "jfr", "serve", "capture", "ps", "explain",
-                                     "-h", "--help", "--version"}))
+  if (!is_one_of(arguments.front(), {"diagnose", "threads", "gc", "heap", "jfr", "serve", "capture", "watch", "ps",
+                                     "explain", "-h", "--help", "--version"}))
     arguments.insert(arguments.begin(), "diagnose");
   // A folder may well be called `threads`, so only the first word can be a command.
   for (CLI::App* command : app.get_subcommands({}))
@@ -235,6 +239,7 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   if (jfr.parsed()) options.command = Command::jfr;
   if (serve.parsed()) options.command = Command::serve;
   if (capture.parsed()) options.command = Command::capture;
+  if (watch.parsed()) options.command = Command::watch;
   if (ps.parsed()) options.command = Command::ps;
   if (explain.parsed()) options.command = Command::explain;
   if (options.command <= Command::serve && options.paths.empty() && !options.pid)

@@ -15,6 +15,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/progress_line.h"
+#include "cli/watch_command.h"
 #include "serve/server.h"
 
 namespace culprit {
@@ -128,6 +129,11 @@ ExitStatus run_investigation(const Options& options) {
   return options.fail_on && report.reaches(*options.fail_on) ? ExitStatus::failed_on_finding : ExitStatus::analysed;
 }
 
+ExitStatus watch_and_diagnose(const Options& options) {
+  const std::string history = run_watch(options, [&] { return render_options(options); });
+  return history.empty() ? ExitStatus::analysed : run_investigation({.paths = {history}, .is_quiet = options.is_quiet});
+}
+
 }  // namespace
 
 ExitStatus run(std::vector<std::string> arguments) {
@@ -142,6 +148,7 @@ ExitStatus run(std::vector<std::string> arguments) {
       return run_ps(*options, render_options(*options));
     } else {
       allow_many_open_files();
+      if (options->command == Command::watch) return watch_and_diagnose(*options);
       if (options->command == Command::capture) return run_capture(*options);
       return options->command == Command::serve ? run_explorer(*options) : run_investigation(*options);
     }

@@ -15,6 +15,9 @@ struct TimeQuery {
   [[nodiscard]] bool empty() const { return from.empty() && to.empty() && last.empty(); }
 };
 
+// Reads `90`, `90s`, `10m`, `2h` or `7d`, as seconds.
+std::optional<double> parse_span(std::string_view text);
+
 // Throws UsageError for a time that makes no sense.
 void check_query(const TimeQuery& query);
 

@@ -40,6 +40,8 @@ constexpr auto leads = std::to_array<Lead>({
     {"slow-safepoint", "safepoints", "cpu"},
     {"hot-loop cpu-starvation", "cpu", "cpu"},
     {"memory-leak finalizer-backlog gc-thrash", "heap", "allocation"},
+    {"descriptor-leak", "files", ""},
+    {"classloader-leak", "metaspace", ""},
     {"explicit-gc", "pauses", "cpu"},
 });
 

@@ -1,6 +1,7 @@
 #include "view/page/page_clock.h"
 
 #include "analysis/jfr/recording_facts.h"
+#include "model/history.h"
 
 namespace culprit {
 
@@ -9,7 +10,9 @@ PageClock::PageClock(const Facts& facts) : log_(facts.memory().timeline) {
   const bool has_log = log_.clock != LogClock::none && (!log_.events.empty() || !log_.safepoints.empty());
   const bool has_timed_dumps = series != nullptr && series->snapshots.size() > 1 && series->snapshots.front().seconds &&
                                series->snapshots[1].seconds;
-  if (has_log && (!has_timed_dumps || on_log_clock(series->snapshots.front()))) {
+  if (facts.process().watched != nullptr) {
+    epoch = facts.process().watched->start_time.seconds;
+  } else if (has_log && (!has_timed_dumps || on_log_clock(series->snapshots.front()))) {
     follow_log();
   } else if (const RecordingFacts recording(facts.process()); !recording.empty() && !has_timed_dumps) {
     epoch = recording.from;

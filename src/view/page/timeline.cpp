@@ -296,6 +296,7 @@ class TimelineBuilder {
 }  // namespace
 
 std::optional<Timeline> timeline_of(const Facts& facts, TimeRange range) {
+  if (facts.process().watched != nullptr) return timeline_of(*facts.process().watched, range);
   return TimelineBuilder(facts, range).build();
 }
 
