@@ -172,6 +172,13 @@ class Safety(WithQuietJvm):
         self.assertNotIn(b"JFR Recorder", members_of(bundle)["t3-threads.txt"])
         self.assertEqual(problems_in(report_of(bundle)), "")
 
+    def test_does_not_run_a_jvm_out_of_metaspace(self):
+        limit = "-XX:MaxMetaspaceSize=" + ("4m" if jdk().version >= 17 else "12m")
+        with self.ledger(limit, "-XX:+PerfDisableSharedMem", "-XX:+ExitOnOutOfMemoryError") as process:
+            done = culprit("capture", process.pid, "--record", "--duration", 1, "-o", new_folder() / "b.tar.gz")
+            process.require_alive()
+        self.assertIn("no recording: it", done.stderr)
+
     def test_respects_disabled_attaching_with_and_without_counters(self):
         for counters in ("-XX:+UsePerfData", "-XX:-UsePerfData"):
             with self.subTest(counters), self.ledger("-XX:+DisableAttachMechanism", counters) as process:

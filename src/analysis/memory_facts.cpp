@@ -17,7 +17,8 @@ MemoryFacts::MemoryFacts(const Process& process, size_t jobs)
   if (is_at_top && !heap->is_full && !heap->growth) heap = live_set_of(timeline, Space::heap, true);
   metaspace = live_set_of(timeline, Space::metaspace, error(ErrorKind::metaspace) != nullptr);
   for (const VmReport* report : reports(EvidenceKind::heap_dump)) heap_dumps.emplace_back(*report->heap_dump, jobs);
-  std::ranges::stable_sort(heap_dumps, {}, [](const HeapFacts& facts) { return facts.dump->time.seconds; });
+  std::ranges::stable_sort(
+      heap_dumps, {}, [](const HeapFacts& facts) { return std::pair(facts.dump->time.seconds, facts.dump->is_whole); });
 }
 
 std::vector<const VmReport*> MemoryFacts::reports(EvidenceKind kind) const {

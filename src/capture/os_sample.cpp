@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/scan.h"
+#include "base/secrets.h"
 #include "capture/capture.h"
 #include "capture/cgroup.h"
 
@@ -29,6 +30,8 @@ std::string task_lines(const Target& target, bool is_nested) {
     if (inner_id.empty() || stat.empty()) continue;
     // A thread's name can hold a line break.
     std::ranges::replace(stat, '\n', ' ');
+    if (const std::string_view name = before_last(stat, ')'); may_hold_secret(name))
+      stat.replace(0, name.size(), mask_secrets(name));
     const std::string folder = fmt::format("/proc/{}/task/{}/", target.inner_pid(), inner_id);
     lines += fmt::format("{}stat:{} {}\n", folder, inner_id, trim(stat));
     lines += labelled_lines(folder + "schedstat", read("schedstat"));

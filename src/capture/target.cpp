@@ -168,7 +168,8 @@ std::string_view status_field(std::string_view status, std::string_view name) {
 Descriptor reopen_regular(const Descriptor& path) {
   struct stat status {};
   if (!path || fstat(path.get(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
-  return Descriptor(open(fmt::format("/proc/self/fd/{}", path.get()).c_str(), O_RDONLY | O_CLOEXEC));
+  // A lease on the file would hold up an open that may block.
+  return Descriptor(open(fmt::format("/proc/self/fd/{}", path.get()).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
 }
 
 std::vector<std::string> names_in(const Descriptor& folder) {

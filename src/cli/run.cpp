@@ -85,7 +85,8 @@ ReadSettings read_settings(const Options& options) {
                                      query.event_pattern.empty() && query.period.empty();
   return {options.jobs, std::make_shared<Workspace>(options.memory_limit ? *options.memory_limit : free_memory_bytes()),
           options.index_folder,
-          shows_whole_recording || options.command == Command::serve || options.format == OutputFormat::html, options.format == OutputFormat::html ? most_tallied_for_page : 0};
+          shows_whole_recording || options.command == Command::serve || options.format == OutputFormat::html,
+          options.format == OutputFormat::html ? most_tallied_for_page : 0};
 }
 
 ExitStatus refuse(const Report& report) {

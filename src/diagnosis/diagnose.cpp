@@ -87,6 +87,9 @@ Diagnosis diagnose(const Facts& facts) {
     if (finding.is_alarm() || finding.judgement.confidence == Confidence::low) add_gaps(finding.gaps);
   }
   add_gaps(blind_spots_of(facts, diagnosis.findings));
+  if (const auto& pid = facts.process().captured_pid;
+      pid && diagnosis.gaps.empty() && std::ranges::none_of(diagnosis.findings, &Finding::is_alarm))
+    add_gaps({{"Does anything leak slowly? A capture sees only seconds.", "culprit watch " + std::to_string(*pid)}});
   return diagnosis;
 }
 

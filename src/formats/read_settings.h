@@ -12,7 +12,7 @@ struct ReadSettings {
   std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>(UINT64_MAX);
   std::string index_folder;     // empty for none
   bool tallies_events = false;  // of recordings, which spares whoever shows them a second reading
-  size_t most_tallied = 0;  // of each type in a file, for a report that makes do with estimates; 0 for all
+  size_t most_tallied = 0;      // of each type in a file, for a report that makes do with estimates; 0 for all
 };
 
 }  // namespace culprit

@@ -34,11 +34,30 @@ enum class EvidenceKind : uint8_t {
 };
 
 inline std::string_view name_of(EvidenceKind kind) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"thread-dump",       "pinned-trace", "gc-log",    "heap-dump",     "jfr",       "histogram", "finalizer-info",
-       "classloader-stats", "heap-info",    "vm-flags",  "perf-counters", "safepoint-watch", "error-log", "crash-log", "profile",
-       "metrics",           "sched-trace",  "timestamp", "top",           "ps",        "proc",      "manifest",
-       "history",           "other"});
+  constexpr auto names = std::to_array<std::string_view>({"thread-dump",
+                                                          "pinned-trace",
+                                                          "gc-log",
+                                                          "heap-dump",
+                                                          "jfr",
+                                                          "histogram",
+                                                          "finalizer-info",
+                                                          "classloader-stats",
+                                                          "heap-info",
+                                                          "vm-flags",
+                                                          "perf-counters",
+                                                          "safepoint-watch",
+                                                          "error-log",
+                                                          "crash-log",
+                                                          "profile",
+                                                          "metrics",
+                                                          "sched-trace",
+                                                          "timestamp",
+                                                          "top",
+                                                          "ps",
+                                                          "proc",
+                                                          "manifest",
+                                                          "history",
+                                                          "other"});
   static_assert(names.size() == static_cast<size_t>(EvidenceKind::other) + 1);
   return names.at(static_cast<size_t>(kind));
 }

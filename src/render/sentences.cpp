@@ -39,7 +39,11 @@ std::string all_clear(const Report& report) {
   if (any_has_stacks(true))
     checked.emplace_back("no goroutine leak, growth of OS threads, deadlock, lock convoy, empty pool or stuck I/O");
   if (std::ranges::any_of(report.processes, &ProcessReport::has_gc_log))
-    checked.emplace_back("no memory leak or costly collections");
+    checked.emplace_back(
+        std::ranges::any_of(report.processes,
+                            [](const ProcessReport& process) { return process.has_gc_log && !process.is_gc_log_brief; })
+            ? "no memory leak or costly collections"
+            : "no costly collections");
   if (std::ranges::any_of(report.processes, &ProcessReport::is_watched))
     checked.emplace_back("no steady growth of threads, open files or memory");
   if (checked.empty() && std::ranges::any_of(report.processes, &ProcessReport::has_heap_dump))

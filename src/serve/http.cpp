@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <system_error>
+#include <thread>
 
 #include "base/failure.h"
 #include "base/scan.h"
@@ -56,6 +57,9 @@ HttpListener::HttpListener(event_base* loop, ListenAddress wanted, std::string_v
                                  std::generic_category().message(errno), option));
   }
   evhttp_bind_listener(http.get(), listener);
+  // Out of descriptors, the loop would spin on the connection that it cannot accept.
+  evconnlistener_set_error_cb(
+      listener, [](evconnlistener*, void*) { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
   getsockname(evconnlistener_get_fd(listener), &socket.any, &size);
   address.port = ntohs(socket.any.sa_family == AF_INET ? socket.v4.sin_port : socket.v6.sin6_port);
   // A client that goes away in the middle of an answer must not end the server.

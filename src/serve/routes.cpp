@@ -139,27 +139,32 @@ void Routes::receive_piece(const HttpRequest& request) {
   const std::string* name = find_in(request.parameters, "name");
   const std::string* offset_text = find_in(request.parameters, "offset");
   const auto offset = offset_text != nullptr ? whole_integer(*offset_text) : 0;
+  const std::string* size_text = find_in(request.parameters, "size");
+  const auto size = size_text != nullptr ? whole_integer(*size_text) : request.body.size();
   constexpr size_t longest_name = 255;
   constexpr size_t most_uploads = 500;
-  if (name == nullptr || name->empty() || name->size() > longest_name || !offset)
-    throw UsageError("an upload needs a name and an offset");
+  if (name == nullptr || name->empty() || name->size() > longest_name || !offset || !size)
+    throw UsageError("an upload needs a name, a size and an offset");
   const std::scoped_lock lock(mutex_);
   // A file that has lost a piece is dropped, so that no part of it is taken for the whole.
   auto known = uploads_.extract(*name);
   if (uploads_.size() >= most_uploads)
     throw UsageError(fmt::format("at most {} files can be added at once; send an archive", most_uploads));
-  if (*offset != 0 && (known.empty() || known.mapped()->size() != *offset))
+  if (*offset != 0 && (known.empty() || known.mapped().first->size() != *offset))
     throw UsageError("a piece of this file is missing; send it again");
-  const auto file = *offset == 0 ? std::make_shared<RandomFile>(open_temporary_file()) : known.mapped();
+  const auto file = *offset == 0 ? std::make_shared<RandomFile>(open_temporary_file()) : known.mapped().first;
   file->append(request.body);
-  uploads_[*name] = file;
+  uploads_[*name] = {file, *size};
 }
 
 HttpResponse Routes::load_uploads() {
   return jobs_.ask("load", [this](Progress& progress) {
     std::vector<Upload> uploads;
     std::unique_lock lock(mutex_);
-    for (auto& [name, file] : std::exchange(uploads_, {})) uploads.push_back({name, std::move(file)});
+    for (auto& [name, sent] : std::exchange(uploads_, {})) {
+      // What broke off is no evidence.
+      if (sent.first->size() == sent.second) uploads.push_back({name, std::move(sent.first)});
+    }
     lock.unlock();
     exploration_.add(uploads, progress);
     std::string page = render_html(exploration_.report(), true);

@@ -22,7 +22,7 @@ class Routes {
   std::string token_;
   std::mutex mutex_;  // for the next two
   std::string page_;
-  std::map<std::string, std::shared_ptr<RandomFile>> uploads_;
+  std::map<std::string, std::pair<std::shared_ptr<RandomFile>, uint64_t>> uploads_;  // each with its whole size
   Jobs jobs_;
 };
 

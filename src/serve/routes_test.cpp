@@ -88,10 +88,13 @@ TEST_F(Explorer, AddsUploadsAndKeepsWhatItHasWhenOneFails) {
   EXPECT_EQ(ask("").body, before);
 
   const std::string log = gc_banner("G1") + spiral(100, 160);
-  ask("api/upload", {{"name", "../gc.log"}}, log.substr(0, 100));
-  ask("api/upload", {{"name", "../gc.log"}, {"offset", "100"}}, log.substr(100));
+  const std::string size = std::to_string(log.size());
+  ask("api/upload", {{"name", "broken-off.log"}, {"size", size}}, log.substr(0, 1000));
+  ask("api/upload", {{"name", "../gc.log"}, {"size", size}}, log.substr(0, 100));
+  ask("api/upload", {{"name", "../gc.log"}, {"size", size}, {"offset", "100"}}, log.substr(100));
   EXPECT_EQ(ask("api/load", {}, "").status, HttpStatus::ok);
   EXPECT_THAT(ask("").body, HasSubstr(R"("rule":"gc-thrash","severity")"));
+  EXPECT_THAT(ask("").body, Not(HasSubstr("broken-off")));
   EXPECT_THAT(exploration.report().processes, SizeIs(1));
 }
 

@@ -128,6 +128,7 @@ ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const 
                  .has_stacks = !process.dumps.empty() &&
                                (facts.primary() == nullptr || facts.primary()->traits() != lone_goroutine_traits),
                  .has_gc_log = !facts.memory().timeline.events.empty(),
+                 .is_gc_log_brief = facts.memory().timeline.span_seconds().value_or(INFINITY) < seconds_per_minute,
                  .has_heap_dump = !facts.memory().heap_dumps.empty()},
       .diagnosis = std::move(diagnosis),
       .origin = process.origin};

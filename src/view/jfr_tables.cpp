@@ -86,7 +86,8 @@ std::vector<Table> jfr_tables(const Facts& facts, const JfrQuery& query,
   }
   const RecordingFacts selected(facts.process(),
                                 {range.from, range.to, name_test_for(query.thread_pattern), query.event_pattern.empty(),
-                                 name_test_for(query.event_pattern), query.choice.most_rows, query.shows_secrets, query.accepts_estimates ? most_tallied_for_page : 0});
+                                 name_test_for(query.event_pattern), query.choice.most_rows, query.shows_secrets,
+                                 query.accepts_estimates ? most_tallied_for_page : 0});
   if (visit) visit(selected);
   const JfrInput input{facts, selected, query, {std::max(range.from, whole.from), std::min(range.to, whole.to)}};
   if (!query.event_pattern.empty()) return listed_event_tables(input);

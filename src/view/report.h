@@ -47,6 +47,7 @@ struct ProcessReport {
   bool is_watched = false;
   bool has_stacks = false;
   bool has_gc_log = false;
+  bool is_gc_log_brief = false;  // too short to clear the process of a leak
   bool has_heap_dump = false;
   std::vector<Table> tables;
   std::shared_ptr<const ProcessPage> page;  // only for HTML

@@ -219,7 +219,7 @@ export interface Recording {
 //   GET  api/heap/strings?text=                    Tables      those that hold this text
 //   GET  api/recording?from=&to=&thread=&events=   Recording   times as `culprit jfr` takes them, such as `90s`; the others
 //                                                              are regular expressions; with `events`, it lists those
-//   POST api/upload?name=&offset=                  {}          the next piece of a file, of at most 8 MiB; 0 starts it
+//   POST api/upload?name=&size=&offset=            {}          the next piece of a file, of at most 8 MiB; 0 starts it
 //   POST api/load                                  {}          adds the uploaded files; then load the page again
 //
 // `object` is an address, or a static field such as `com.example.Baskets.OPEN`. A page of rows has 100.

@@ -18,7 +18,8 @@ RecordingFacts::RecordingFacts(const Process& process, const EventFilter& filter
   for (const VmReport* report : process.vm_reports) {
     if (report->recording == nullptr) continue;
     const bool is_exact = std::ranges::none_of(report->recording->parts, &RecordingPart::has_estimates);
-    if (report->recording->has_tallies && (is_exact || filter.most_tallied > 0) && !filter.is_selective() && !filter.listed_type) {
+    if (report->recording->has_tallies && (is_exact || filter.most_tallied > 0) && !filter.is_selective() &&
+        !filter.listed_type) {
       for (const RecordingPart& part : report->recording->parts) parts.push_back(&part);
     } else {
       std::ranges::move(report->recording->read_again(filter), std::back_inserter(read_again_));

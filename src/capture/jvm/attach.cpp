@@ -138,8 +138,12 @@ std::string ask_jvm(const Target& target, const AttachRequest& request, const Pa
     if (size < 0 && errno != EAGAIN && errno != EINTR) size = 0;
     answer.resize(known + static_cast<size_t>(std::max<ssize_t>(size, 0)));
   }
-  if (answer.empty())
+  if (answer.empty()) {
+    // If the JVM is ending, this gives it the time to, and the question then throws.
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    patience(waited.seconds());
     throw StepError("the JVM hung up without an answer; it takes requests only from its own user and group");
+  }
   const std::string_view output = after(answer, "\n");
   if (!answer.starts_with("0\n")) throw StepError("the JVM refused: " + first_words_of(output));
   return answer.erase(0, 2);
@@ -147,7 +151,9 @@ std::string ask_jvm(const Target& target, const AttachRequest& request, const Pa
 
 std::string first_words_of(std::string_view output) {
   constexpr size_t most_bytes = 160;
-  return code(shortened(mask_secrets(before(trim(output), "\n")), most_bytes));
+  std::string words(trim(output).substr(0, 4 * most_bytes));
+  std::ranges::replace(words, '\n', ' ');
+  return words.empty() ? "nothing" : code(shortened(mask_secrets(words), most_bytes));
 }
 
 }  // namespace culprit

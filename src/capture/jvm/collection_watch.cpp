@@ -29,6 +29,15 @@ uint64_t in_kibibytes(double bytes) { return static_cast<uint64_t>(bytes / 1024)
 
 }  // namespace
 
+void CollectionLogger::begin(const PerfCounters& counters, std::string_view collector) {
+  start_time_ = counters.number("sun.rt.createVmBeginTime").value_or(0) / 1000;
+  // Each of G1's generations can grow to the whole heap.
+  const double most = counters.number("sun.gc.generation.1.maxCapacity").value_or(0) +
+                      (collector == "G1" ? 0 : counters.number("sun.gc.generation.0.maxCapacity").value_or(0));
+  banner_ = fmt::format("{} Using {}\n{} Heap Max Capacity: {}K\n", decorators_at(uptime_, start_time_, "gc"),
+                        collector, decorators_at(uptime_, start_time_, "gc,init"), in_kibibytes(most));
+}
+
 bool CollectionLogger::add_reading(std::string_view perf_data) {
   const PerfCounters counters(perf_data);
   const double frequency = counters.number("sun.os.hrt.frequency").value_or(0);
@@ -36,18 +45,11 @@ bool CollectionLogger::add_reading(std::string_view perf_data) {
   if (collector.empty() || frequency <= 0) return false;
   const double used = heap_bytes(counters, "used");
   uptime_ = uptime_seconds(counters);
-  if (!used_) {
-    start_time_ = counters.number("sun.rt.createVmBeginTime").value_or(0) / 1000;
-    // Each of G1's generations can grow to the whole heap.
-    const double most = counters.number("sun.gc.generation.1.maxCapacity").value_or(0) +
-                        (collector == "G1" ? 0 : counters.number("sun.gc.generation.0.maxCapacity").value_or(0));
-
-    banner_ = fmt::format("{} Using {}\n{} Heap Max Capacity: {}K\n", decorators_at(uptime_, start_time_, "gc"),
-                          collector, decorators_at(uptime_, start_time_, "gc,init"), in_kibibytes(most));
-  }
+  if (!used_) begin(counters, collector);
   // The sizes are updated a moment after a collection has ended.
   for (; settled_ < collections_.size(); ++settled_)
     collections_[settled_].after = std::min(collections_[settled_].after, used);
+  const double old_used = counters.number("sun.gc.generation.1.space.0.used").value_or(0);
   bool is_under_way = false;
   const std::string_view last_cause = counters.text("sun.gc.lastCause");
   for (size_t index = 0; index < known_exits_.size(); ++index) {
@@ -61,19 +63,31 @@ bool CollectionLogger::add_reading(std::string_view perf_data) {
     // The next may have begun already.
     const uint64_t began = entry > exit ? known_entries_.at(index) : entry;
     const std::string_view cause = last_cause != "No GC" ? last_cause : cause_under_way_;
-    // CMS counts the short pauses of its cycles with the full collections.
-    if (began == 0 || began > exit || cause.starts_with("CMS ")) continue;
+    // CMS counts the short pauses of its cycles with the full collections. They leave the old generation as it is.
+    const bool is_of_cycle =
+        index == 1 && collector.starts_with("Concurrent") && old_used >= old_used_ &&
+        (cause.starts_with("CMS ") || old_used < 0.95 * counters.number("sun.gc.generation.1.maxCapacity").value_or(0));
+    if (began == 0 || began > exit || is_of_cycle) continue;
+    // The counter of eden lags behind, and from JDK 25 only collections update it.
+    const double before = cause == "Allocation Failure" && index == 0 ? *used_ + eden_room_ : *used_;
     collections_.push_back({static_cast<double>(exit) / frequency, static_cast<double>(exit - began) / frequency,
-                            index == 1, std::string(cause), std::max(*used_, used), used,
+                            index == 1, std::string(cause), std::max(before, used), used,
                             heap_bytes(counters, "capacity"), counters.number("sun.gc.metaspace.used").value_or(0)});
   }
+  remember(counters);
+  return is_under_way;
+}
+
+void CollectionLogger::remember(const PerfCounters& counters) {
   for (size_t index = 0; index < known_entries_.size(); ++index) {
     const uint64_t entry = counters.count(fmt::format("sun.gc.collector.{}.lastEntryTime", index));
     known_entries_.at(index) = entry > known_exits_.at(index) ? entry : 0;
   }
   if (const std::string_view cause = counters.text("sun.gc.cause"); cause != "No GC") cause_under_way_ = cause;
-  used_ = used;
-  return is_under_way;
+  used_ = heap_bytes(counters, "used");
+  old_used_ = counters.number("sun.gc.generation.1.space.0.used").value_or(0);
+  eden_room_ = counters.number("sun.gc.generation.0.space.0.capacity").value_or(0) -
+               counters.number("sun.gc.generation.0.space.0.used").value_or(0);
 }
 
 std::string CollectionLogger::log() const {

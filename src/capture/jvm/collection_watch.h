@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "capture/target.h"
+#include "formats/perf_data/perf_counters.h"
 
 namespace culprit {
 
@@ -32,13 +33,18 @@ class CollectionLogger {
     double metaspace = 0;
   };
 
+  void begin(const PerfCounters& counters, std::string_view collector);
+  void remember(const PerfCounters& counters);
+
   std::vector<Collection> collections_;
   std::string banner_;
   double start_time_ = 0;
   double uptime_ = 0;
   std::array<uint64_t, 2> known_entries_{};  // young and full; 0 unless one is under way
   std::array<uint64_t, 2> known_exits_{};
-  std::optional<double> used_;
+  std::optional<double> used_;  // at the reading before, as are the next two
+  double old_used_ = 0;
+  double eden_room_ = 0;
   std::string cause_under_way_;
   size_t settled_ = 0;  // collections whose size after is final
 };

@@ -2,13 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <thread>
-
 #include "base/scan.h"
 #include "capture/headroom.h"
-#include "capture/jvm/perf_file.h"
-#include "formats/gc/gc_text.h"
 #include "formats/jfr/privacy.h"
+#include "input/limits.h"
 
 namespace culprit {
 namespace {
@@ -24,46 +21,7 @@ std::string short_flight_settings() {
   return settings;
 }
 
-// The recorder loads some hundred classes, starts threads, and takes buffers on and off the heap.
-constexpr double needed_bytes = 16 * mebibyte;
-
-// What is in use may be garbage, unless the whole heap has just been collected.
-bool is_heap_tight(const Target& target) {
-  const std::string bytes = read_perf_file(target).value_or("");
-  const PerfCounters counters(bytes);
-  const auto figure = [&](std::string_view name) { return counters.number(name).value_or(0); };
-  const double most = figure("sun.gc.generation.1.maxCapacity");
-  const double frequency = std::max(1.0, figure("sun.os.hrt.frequency"));
-  const double began = figure("sun.gc.collector.1.lastEntryTime") / frequency;
-  const double ended = figure("sun.gc.collector.1.lastExitTime") / frequency;
-  const bool is_recent = began > ended || (ended > 0 && uptime_seconds(counters) - ended < 2 + 5 * (ended - began));
-  return is_recent &&
-         most - figure("sun.gc.generation.1.space.0.used") < std::min(needed_bytes, most / 8) + 0.02 * most;
-}
-
 }  // namespace
-
-std::string lack_of_room_to_record(const Target& target) {
-  // A concurrent collector lets the heap fill up between its cycles.
-  constexpr int most_looks = 25;
-  for (int looks = 0; is_heap_tight(target); ++looks) {
-    if (looks == most_looks) return "its heap is nearly full, and recording needs some";
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
-  const std::string bytes = read_perf_file(target).value_or("");
-  const PerfCounters counters(bytes);
-
-  VmFlags flags;
-  read_flags(counters.text("java.rt.vmArgs"), flags);
-  if (flags.contains("MaxMetaspaceSize") &&
-      flags["MaxMetaspaceSize"] - counters.number("sun.gc.metaspace.capacity").value_or(0) < needed_bytes)
-    return "its metaspace is nearly full, and recording needs some";
-  if (spare_memory_bytes(target) < 6 * needed_bytes)
-    return "its container is close to its memory limit, and recording needs some";
-  constexpr double needed_threads = 16;
-  if (spare_threads(target) < needed_threads) return "it is close to its limit of threads, and recording needs some";
-  return "";
-}
 
 std::optional<double> load_against_recording(const Capture& capture, bool has_virtual_threads) {
   constexpr double idle_load = 0.02;
@@ -100,7 +58,8 @@ Flight::Flight(const Target& target, double seconds, const Patience& patience) :
       jcmd(fmt::format("JFR.start name={} settings={} filename={} duration={:.0f}s maxsize=100M", name_,
                        folder_->path_of("settings.jfc"), folder_->path_of("flight.jfr"), seconds + grace_seconds)),
       patience);
-  if (!contains(answer, "Started recording")) throw StepError("the JVM refused: " + first_words_of(answer));
+  if (!contains(answer, "Started recording"))
+    throw StepError("it did not start, and the JVM said " + first_words_of(answer));
 }
 
 std::shared_ptr<const RandomFile> Flight::land(const Patience& patience) {

@@ -6,9 +6,6 @@
 
 namespace culprit {
 
-// Why the JVM has too little room to record safely; empty if it has enough.
-std::string lack_of_room_to_record(const Target& target);
-
 // Watches the JVM for a moment, and gives the share of its cores that it uses if that is too much for its first
 // recording. Starting the recorder redefines classes, upon which the JVM throws all its compiled code away. More is
 // accepted where only a recording can name the cause: with virtual threads, or while threads multiply.

@@ -51,16 +51,19 @@ std::vector<std::shared_ptr<RandomFile>> rotated_from(const Target& target, cons
 }  // namespace
 
 std::string gc_lines_of(std::string_view text, bool is_shared) {
-  static const RE2 of_collector(R"(^(\[[^\]]*\])*\[(gc|safepoint)[a-z, ]*\] )");
-  static const RE2 of_any_tag(R"(^(\[[^\]]*\])*\[(trace|debug|info|warning|error) *\]\[[a-z][a-z0-9, ]*\] )");
+  // Without tags, a line of the unified format is known by its first words.
+  static const RE2 of_collector(
+      R"(^(\[[^\]]*\])*(\[(gc|safepoint)[a-z, ]*\] | ?(GC\(\d+\) |Safepoint "|Total time for which )))");
+  static const RE2 unified(R"((?m)^((\[[^\]\n]*\])* ?(GC\(\d+\) |Using [GSPTC])))");
+  // The older format has lines of too many shapes, and so is taken only from a file of its own.
+  const bool is_old_format = !is_shared && !contains(text, "<hotspot_log") && !contains(text, "jvm_args") &&
+                             !RE2::PartialMatch({text.data(), text.size()}, unified);
   std::string kept;
   while (!text.empty()) {
     std::string_view line = take_field(text, '\n');
-    const re2::StringPiece piece(line.data(), line.size());
     if (take(line, "CommandLine flags: ")) {
       kept += "CommandLine flags: " + harmless_flags(line) + "\n";
-    } else if ((line.starts_with('[') && RE2::PartialMatch(piece, of_collector)) ||
-               (!is_shared && !(line.starts_with('[') && RE2::PartialMatch(piece, of_any_tag)))) {
+    } else if (is_old_format || RE2::PartialMatch({line.data(), line.size()}, of_collector)) {
       kept.append(line).push_back('\n');
     }
   }
@@ -76,6 +79,7 @@ bool save_gc_logs(Capture& capture) {
   const auto save = [&](const RandomFile& file, bool is_shared) {
     if (room < probe_bytes || !contents_of(gc_lines_of(tail_of(file, probe_bytes), is_shared)).is_log) return false;
     const std::string text = gc_lines_of(tail_of(file, room), is_shared);
+    if (text.empty()) return false;
     room -= std::min(room, file.size());
     has_collections = has_collections || contents_of(text).has_collections;
     capture.bundle.add(saved++ == 0 ? "gc.log" : fmt::format("gc-{}.log", saved), text);

@@ -11,6 +11,7 @@
 #include "capture/jvm/flight.h"
 #include "capture/jvm/gc_log_files.h"
 #include "capture/jvm/harmless_flags.h"
+#include "capture/jvm/jvm_room.h"
 #include "capture/jvm/perf_file.h"
 
 namespace culprit {
@@ -36,10 +37,17 @@ class JvmCapture {
     if (!target_.open("root", O_PATH)) target_.fail_to("look at");
     is_listening_ =
         capture_.attempt("thread dumps", [&] { start_listener(target_, patience(quick_answer_seconds, 3)); });
+    ask("flags", [&](const Patience& limit) {
+      flags_ = ask_jvm(target_, jcmd("VM.flags"), limit);
+      capture_.bundle.add("flags.txt", harmless_flags(flags_) + "\n");
+    });
     const size_t count = plan_samples();
+    const double gap = options_.seconds / static_cast<double>(std::max<size_t>(count - 1, 1));
+    double earliest = 0;
     for (size_t index = 0; index < count; ++index) {
-      capture_.wait_until(options_.seconds * static_cast<double>(index) /
-                          static_cast<double>(std::max<size_t>(count - 1, 1)));
+      // After a slow step, two samples would otherwise be of one moment.
+      capture_.wait_until(std::max(earliest, gap * static_cast<double>(index)));
+      earliest = capture_.elapsed_seconds() + gap / 2;
       const std::string prefix = fmt::format("t{}-", index + 1);
       sample_os(capture_, prefix);
       take_threads(prefix);
@@ -51,7 +59,8 @@ class JvmCapture {
                        [&] { capture_.bundle.add("flight.jfr", flight_->land(patience(2 * quick_answer_seconds))); });
     flight_.reset();
     // Last of the quick steps, because it can hang on the lock that the Finalizer thread waits for.
-    if (hints_.is_finalizer_busy) save("finalizer queue", "finalizers.txt", jcmd("GC.finalizer_info"));
+    if (hints_.is_finalizer_busy && (!contains(flags_, "OutOfMemoryError") || has_room_for("finalizer queue")))
+      save("finalizer queue", "finalizers.txt", jcmd("GC.finalizer_info"));
   }
 
   // These need nothing of the process, so they also follow a failure.
@@ -138,6 +147,20 @@ class JvmCapture {
     ask(step, [&](const Patience& limit) { capture_.bundle.add(name, ask_jvm(target_, request, limit)); });
   }
 
+  JvmRoom room() {
+    const std::string bytes = read_perf_file(perf_file_).value_or("");
+    std::string heap_info;
+    if (bytes.empty())
+      ask("heap's size", [&](const Patience& limit) { heap_info = ask_jvm(target_, jcmd("GC.heap_info"), limit); });
+    return room_in_jvm(flags_, PerfCounters(bytes), heap_info);
+  }
+
+  bool has_room_for(const std::string& step) {
+    const std::string objection = lack_of_room(room(), 4.0 * mebibyte, 4.0 * mebibyte);
+    if (!objection.empty()) capture_.bundle.record({step, 0, objection, true});
+    return objection.empty();
+  }
+
   void take_threads(const std::string& prefix) {
     ask(
         "thread dump",
@@ -157,9 +180,11 @@ class JvmCapture {
         },
         2 * quick_answer_seconds);
     if (hints_.has_virtual_threads && can_list_virtual_threads_)
-      can_list_virtual_threads_ = ask(
-          "dump of virtual threads", [&](const Patience& limit) { take_virtual_threads(prefix, limit); },
-          2 * quick_answer_seconds);
+      can_list_virtual_threads_ =
+          has_room_for("dump of virtual threads") &&
+          ask(
+              "dump of virtual threads", [&](const Patience& limit) { take_virtual_threads(prefix, limit); },
+              2 * quick_answer_seconds);
   }
 
   void take_virtual_threads(const std::string& prefix, const Patience& limit) {
@@ -174,16 +199,13 @@ class JvmCapture {
   }
 
   void begin_series(bool goes_on) {
-    ask("flags", [&](const Patience& limit) {
-      capture_.bundle.add("flags.txt", harmless_flags(ask_jvm(target_, jcmd("VM.flags"), limit)) + "\n");
-    });
     if (goes_on && is_listening_ && options_.takes_recording != false) begin_recording();
     classes_ = live_classes();
   }
 
   void begin_recording() {
     const auto load = hints_.has_recorded ? std::nullopt : load_against_recording(capture_, hints_.has_virtual_threads);
-    std::string objection = lack_of_room_to_record(target_);
+    std::string objection = lack_of_room_to_record(room(), target_);
     if (load && objection.empty()) {
       const std::string cost = fmt::format(
           "it uses {} of its cores, and its first recording has it compile all its code again, which slows it for many "
@@ -213,6 +235,7 @@ class JvmCapture {
   bool is_listening_ = false;
   bool takes_locks_ = options_.takes_locks;
   bool can_list_virtual_threads_ = true;
+  std::string flags_;
   DumpHints hints_;
   double classes_ = 0;
   std::optional<Flight> flight_;

@@ -3,6 +3,7 @@
 #include "capture/jvm/collection_watch.h"
 #include "capture/jvm/dump_hints.h"
 #include "capture/jvm/gc_log_files.h"
+#include "capture/jvm/jvm_room.h"
 #include "capture/jvm/perf_file.h"
 #include "capture/process_list.h"
 #include "formats/jfr/privacy.h"
@@ -28,6 +29,7 @@ TEST(Capture, MasksARecordingAndLeavesItReadable) {
   FakeChunk chunk;
   chunk.add("jdk.InitialEnvironmentVariable", 600, {{"key", jfr_text("PIN")}, {"value", jfr_text("hunter2")}});
   chunk.add("com.shop.Call", 601, {{"url", jfr_text("https://u:hunter2@db/")}, {"till", jfr_text("north")}});
+  chunk.add_samples(602, 603, chunk.thread("GET /a?token=hunter2", 1), {"com.shop.Till.run:3"});
   RandomFile file(open_temporary_file());
   file.append(chunk.bytes());
   const auto masked = masked_recording(file);
@@ -41,7 +43,9 @@ TEST(Capture, MasksARecordingAndLeavesItReadable) {
 TEST(Capture, TakesOnlyTheCollectorsLinesOfALog) {
   const std::string pause = "[1.0s][info][gc     ] GC(0) Pause Young (Normal) 9M->1M(64M) 1.0ms\n";
   EXPECT_EQ(gc_lines_of("[INFO] pin=hunter2\n" + pause + "hunter2\n", true), pause);
-  EXPECT_EQ(gc_lines_of("[0.0s][info][arguments] jvm_args: hunter2\n" + pause, false), pause);
+  for (const char* decorators : {"[0.0s][info][arguments] ", "[0.0s][arguments] ", "[0.0s] ", ""})
+    EXPECT_EQ(gc_lines_of(decorators + ("java_command: Shop hunter2\n" + pause), false), pause);
+  EXPECT_EQ(gc_lines_of("<hotspot_log>\npin=hunter2\n1.0: [GC 9K->1K(64K), 0.1 secs]\n", false), "");
   EXPECT_EQ(
       gc_lines_of("CommandLine flags: -XX:OnError=hunter2 -XX:+PrintGC\n1.0: [GC 9K->1K(64K), 0.1 secs]\n", false),
       "CommandLine flags: -XX:+PrintGC\n1.0: [GC 9K->1K(64K), 0.1 secs]\n");
@@ -82,6 +86,27 @@ TEST(Capture, SeesAFullGcSpiralInCountersAlone) {
   EXPECT_THAT(found.alarms(), ElementsAre("gc-thrash"));
   EXPECT_THAT(found.first().title, HasSubstr("9 full collections"));
   EXPECT_THAT(found.first().citations.front().quote.text, HasSubstr("(Ergonomics) 99 MiB -> 99 MiB in 900 ms"));
+}
+
+TEST(Capture, AsksForNoJavaCodeWithoutKnownRoom) {
+  const auto objection = [](std::string_view flags, const FakeCounters& counters, std::string_view heap_info = "") {
+    return lack_of_room(room_in_jvm(flags, PerfCounters(fake_perf_data(counters)), heap_info), 32 << 20U, 16 << 20U);
+  };
+  const auto g1 = [](int64_t eden_mib) {
+    return FakeCounters{{"sun.gc.collector.0.name", "G1 young collection pauses"},
+                        {"sun.gc.generation.1.maxCapacity", 256 << 20U},
+                        {"sun.gc.generation.1.space.0.used", 150 << 20U},
+                        {"sun.gc.generation.0.space.0.used", eden_mib << 20U},
+                        {"sun.gc.metaspace.capacity", 60 << 20U}};
+  };
+  const std::string flags = "-XX:MaxHeapSize=268435456";
+  EXPECT_EQ(objection(flags, g1(10)), "");
+  EXPECT_THAT(objection(flags, g1(100)), HasSubstr("heap"));
+  EXPECT_THAT(objection(flags + " -XX:MaxMetaspaceSize=64m", g1(10)), HasSubstr("metaspace"));
+  const std::string info = " garbage-first heap   total 262144K, used 2048K [0x00000000f0000000, 0x0000000100000000)\n";
+  EXPECT_EQ(objection(flags, {}, info), "");
+  EXPECT_THAT(objection(flags, {}), HasSubstr("does not show"));
+  EXPECT_THAT(objection(flags + " -XX:MaxMetaspaceSize=1g", {}, info), HasSubstr("does not show"));
 }
 
 TEST(Capture, NamesAJavaProgramWithoutItsArguments) {

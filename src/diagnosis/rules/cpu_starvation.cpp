@@ -37,7 +37,8 @@ void check_throttling(const Facts& facts, Findings& findings) {
 // Ready to run whenever it was seen, yet getting little of a core.
 bool is_denied_cpu(const Sighting& thread) {
   const TaskFacts* task = thread.task;
-  if (task == nullptr || thread.doing() != Doing::running) return false;
+  const bool takes_evidence = thread.name().starts_with("JFR ") || thread.name() == "Attach Listener";
+  if (task == nullptr || thread.doing() != Doing::running || takes_evidence) return false;
   constexpr double small_share = 0.35;
   const bool is_always_runnable = task->samples >= 2 && task->runnable_samples == task->samples;
   return is_always_runnable &&

@@ -237,7 +237,8 @@ bool shows_more_than(const Holdup& holdup, std::span<const LoggedSafepoint> slow
 }  // namespace
 
 bool are_safepoints_slow(double seconds, double mean_seconds, double share) {
-  return seconds >= 4 * slow_reaching_seconds && (mean_seconds >= slow_reaching_seconds / 5 || share >= costly_reaching_share);
+  return seconds >= 4 * slow_reaching_seconds &&
+         (mean_seconds >= slow_reaching_seconds / 5 || share >= costly_reaching_share);
 }
 
 void check_slow_safepoint(const Facts& facts, Findings& findings) {

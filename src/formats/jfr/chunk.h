@@ -42,6 +42,12 @@ class JfrChunk {
   // The bytes from the start of a constant's value on; empty if there is no such constant.
   [[nodiscard]] std::string_view constant(const JfrType& type, uint64_t key) const;
 
+  // Calls `visit(bytes)` for each constant of a type, in any order.
+  template <class Visit>
+  void for_each_constant(const JfrType& type, Visit visit) const {
+    for (const auto& [key, offset] : constants_[type.index]) visit(bytes_.substr(offset));
+  }
+
   // Calls `visit(type, record)` for each event of a declared type.
   template <class Visit>
   void for_each_event(Visit visit) const {

@@ -203,9 +203,9 @@ void read_jfr(Source& source, const ReadContext& context, const ReadSettings& se
   std::vector<std::string> problems;
   const std::vector<ChunkPlace> places = list_chunks(*file, problems);
   const size_t most_tallied = (settings.most_tallied + places.size() - 1) / std::max<size_t>(places.size(), 1);
-  std::vector<ChunkContents> chunks =
-      read_chunks(*file, places, {.tallies = settings.tallies_events, .most_tallied = settings.most_tallied > 0 ? most_tallied : 0}, context.dictionary,
-                  context.origin.path, settings.jobs);
+  std::vector<ChunkContents> chunks = read_chunks(
+      *file, places, {.tallies = settings.tallies_events, .most_tallied = settings.most_tallied > 0 ? most_tallied : 0},
+      context.dictionary, context.origin.path, settings.jobs);
   uint64_t lost_bytes = 0;
   for (const ChunkContents& chunk : chunks) {
     if (!chunk.problem.empty()) problems.push_back(chunk.problem);

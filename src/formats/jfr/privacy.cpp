@@ -1,5 +1,7 @@
 #include "formats/jfr/privacy.h"
 
+#include <set>
+
 #include "base/scan.h"
 #include "base/secrets.h"
 #include "base/workspace.h"
@@ -23,6 +25,27 @@ bool holds_secret(std::string_view event_name, std::string_view field, const Jfr
   if (is_private_field(event_name, field)) return true;
   const std::string text = value.text(SIZE_MAX);
   return may_hold_secret(text) && mask_secrets(text) != text;
+}
+
+// A thread is written again with each checkpoint, so its name is looked for everywhere.
+void mask_thread_names(const JfrChunk& chunk, std::string& bytes) {
+  std::set<std::string> names;
+  for (const JfrType& type : chunk.metadata().types()) {
+    if (type.name != "java.lang.Thread") continue;
+    chunk.for_each_constant(type, [&](std::string_view constant) {
+      for (const char* field : {"osName", "javaName"}) {
+        const std::string_view name = JfrValue(chunk, type, constant)[field].string().bytes;
+        if (may_hold_secret(name) && mask_secrets(name) != name) names.emplace(name);
+      }
+    });
+  }
+  // The longer of two that begin alike goes first.
+  for (auto name = names.rbegin(); name != names.rend(); ++name) {
+    std::string masked = mask_secrets(*name);
+    masked.resize(name->size(), '*');
+    for (size_t at = 0; (at = bytes.find(*name, at)) != std::string::npos; at += masked.size())
+      masked.copy(&bytes[at], masked.size());
+  }
 }
 
 }  // namespace
@@ -50,6 +73,7 @@ std::shared_ptr<const RandomFile> masked_recording(const RandomFile& file) {
           overwrite_with_stars(string, bytes);
       });
     });
+    mask_thread_names(chunk, bytes);
     copy->append(bytes);
   }
   return copy;

@@ -31,7 +31,7 @@ class JfrThreadEvents {
     const Source* source = nullptr;
     std::vector<std::pair<const JfrField*, Role>> steps;
     std::array<const JfrField*, roles> fields{};
-    uint32_t stride = 1;  // one in so many brief events is tallied
+    uint32_t stride = 1;                // one in so many brief events is tallied
     uint64_t least_ticks = UINT64_MAX;  // of an event that is kept by itself
     bool leads_with_duration = false;   // after the start, so that the rest of a brief event need not be read
   };

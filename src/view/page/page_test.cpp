@@ -114,8 +114,10 @@ TEST(Page, EstimatesTheFlameOfManySamplesAndSaysSo) {
   Incident incident;
   const std::string bytes = chunk.bytes();
   Source source = memory_source(bytes);
-  incident.files = read_evidence("a.jfr", source, *incident.dictionary, {.tallies_events = true, .most_tallied = most_tallied_for_page});
-  const nlohmann::json flame = page_in(render_html(investigate(incident, {.details = {.has_page = true}}), false))["processes"][0]["recording"]["flames"][0];
+  incident.files = read_evidence("a.jfr", source, *incident.dictionary,
+                                 {.tallies_events = true, .most_tallied = most_tallied_for_page});
+  const nlohmann::json flame = page_in(render_html(investigate(incident, {.details = {.has_page = true}}),
+                                                   false))["processes"][0]["recording"]["flames"][0];
   EXPECT_EQ(flame["title"], "CPU samples, estimated");
   EXPECT_NEAR(flame["values"][0].get<double>(), 30'000, 1000);
   EXPECT_NEAR(flame["values"][1].get<double>(), 10'000, 600);

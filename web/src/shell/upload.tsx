@@ -22,7 +22,7 @@ async function send(files: File[], report: (pending: Pending) => void): Promise<
         .catch(() => {
           throw new Error(`\`${file.name}\` cannot be read. If it is a folder, drop its files or an archive of it.`);
         });
-      await ask(`api/upload${queryString({ name: file.name, offset })}`, { method: "POST", body });
+      await ask(`api/upload${queryString({ name: file.name, size: file.size, offset })}`, { method: "POST", body });
       sent += body.byteLength;
     }
   }
