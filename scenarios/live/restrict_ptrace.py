@@ -1,4 +1,4 @@
-"""`restrict_ptrace.py deny|hang COMMAND...` runs a command whose calls of ptrace fail, or hang as it detaches. x86-64."""
+"""`restrict_ptrace.py deny|hang COMMAND...` runs a command whose ptrace fails, or hangs as it detaches. x86-64."""
 
 import ctypes
 import errno

@@ -18,7 +18,7 @@ from harness import (
 )
 from runner.jvm.build import compile_programs
 from runner.jvm.catalogue import POLLS
-from runner.jvm.stage import RIVAL
+from runner.jvm.stage import RIVAL, placement_of
 from runner.model import Verdict
 from runner.process import started
 
@@ -57,12 +57,12 @@ class Safepoints(unittest.TestCase):
     @contextmanager
     def program(self, command, *flags, prefix=(), java=None):
         options = ["-Xmx64m", "-Xbatch", *(flags or ["-XX:+UseSerialGC"]), "-cp", str(self.build.folder)]
-        line = [*prefix, str(java or jdk().tool("java")), *options, *f"example.{command}".split()]
-        with started(line, new_folder() / "output.txt") as process:
+        line = [*placement_of(scenario_named(SICK)), *prefix, str(java or jdk().tool("java")), *options]
+        with started([*line, *f"example.{command}".split()], new_folder() / "output.txt") as process:
             process.await_line("ready")
             yield process
 
-    def watch(self, pid, seconds=3.5, prefix=()):
+    def watch(self, pid, seconds=4, prefix=()):
         """The evidence, and the report on the whole bundle."""
         bundle = new_folder() / "bundle.tar.gz"
         done = culprit("capture", pid, "--duration", seconds, "-o", bundle, prefix=prefix)
@@ -83,7 +83,8 @@ class Safepoints(unittest.TestCase):
     def test_places_each_shape_of_loop_among_innocent_ones(self):
         bundle = new_folder() / "bundle.tar.gz"
         with self.program("loops.LoopShapes") as process:
-            self.assertIn("ended", culprit("capture", process.pid, "--duration", 60, "--no-record", "-o", bundle).stderr)
+            done = culprit("capture", process.pid, "--duration", 60, "--no-record", "-o", bundle)
+        self.assertIn("ended", done.stderr)
         text = members_of(bundle)["safepoints.txt"].decode()
         # Each thread is named after the method with its loop.
         tops = [(thread, re.search(r"(?s)code=java.*?at \S+\.(\w+)\(", lines)) for thread, lines in delays_in(text)]
@@ -110,7 +111,7 @@ class Safepoints(unittest.TestCase):
 
     def test_names_the_thread_without_ptrace(self):
         with self.program("memory.Settlement int") as process:
-            text, report = self.watch(process.pid, 1, [*RESTRICTED, "deny"])
+            text, report = self.watch(process.pid, prefix=[*RESTRICTED, "deny"])
         self.assertIn("No stack: ptrace is denied", text)
         self.assertEqual(faults_in(report, replace(IN_LOOP, names="settlement-1")), [])
 

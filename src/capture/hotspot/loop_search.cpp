@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <chrono>
 #include <limits>
+#include <set>
 
+#include "base/cursor.h"
 #include "base/failure.h"
 #include "base/hash.h"
 #include "base/scan.h"
@@ -39,6 +41,15 @@ Position extended(Position position, Scope scope) {
   return position;
 }
 
+// A pointer to a class that is not compressed stands only in the code, as in `mov r10, pointer`.
+std::set<Address> possible_metadata(const Nmethod& code, std::string_view instructions) {
+  std::set<Address> entries(code.metadata().begin(), code.metadata().end());
+  for (Cursor in(instructions, ByteOrder::little); in.remaining() >= 2 + word_size; in.take(1)) {
+    if ((in.ahead(0).integer(2) & 0xF8FEU) == 0xB848) entries.insert(in.ahead(2).u64());
+  }
+  return entries;
+}
+
 struct InlinedLoop {
   Position head;
   Position end;
@@ -59,7 +70,7 @@ struct InlinedLoop {
 
 class LoopSearch {
  public:
-  LoopSearch(const Vm& vm, const Nmethod& code, const Surroundings& around)
+  LoopSearch(const Vm& vm, const Nmethod& code, std::string_view instructions, const Surroundings& around)
       : vm_(vm),
         code_(code),
         around_(around),
@@ -77,7 +88,7 @@ class LoopSearch {
         is_bracketed_ &= !comes_before(last, first) && (first != last || std::ranges::count(traps_, first) > 0);
     }
     is_bracketed_ &= !around.has_computed_jump;
-    for (const Address entry : code.metadata()) {
+    for (const Address entry : possible_metadata(code, instructions)) {
       if (is_instance_class(vm, entry)) {
         mentioned_classes_.push_back(entry);
       } else if (is_method(vm, entry)) {
@@ -300,7 +311,7 @@ Location locate(const Vm& vm, const Nmethod& code, Address pc, bool is_running) 
       surroundings_of({start, bytes, [&](Address at) { return code.has_position(at); }, is_trap_handler}, pc);
   if (!around) return {LoopBasis::none, {{code.method()}}};
   try {
-    LoopSearch search(vm, code, *around);
+    LoopSearch search(vm, code, bytes, *around);
     if (around->is_in_loop || (is_running && around->has_computed_jump)) return search.find_loop();
     return {LoopBasis::none, search.surrounding_position()};
   } catch (const CaptureError&) {

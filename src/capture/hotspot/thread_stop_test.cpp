@@ -55,12 +55,10 @@ class ThreadStop : public testing::Test {
   pid_t child = 0;
 };
 
-}  // namespace
-
 TEST_F(ThreadStop, LosesNoSignal) {
   const Target target(child);
   const auto memory = std::make_shared<ProcessMemory>(target);
-  for (int stop = 0; stop < 200; ++stop) EXPECT_NE(snapshot_thread(target, memory, child).registers.pc, 0);
+  for (int stop = 0; stop < 1000; ++stop) EXPECT_NE(snapshot_thread(target, memory, child).registers.pc, 0);
   await_progress();
   EXPECT_EQ(signal_tally->lost, 0);
 }
@@ -83,6 +81,7 @@ TEST_F(ThreadStop, StopsNoThreadOfAnotherProcess) {
   await_progress();
 }
 
+}  // namespace
 }  // namespace culprit::hotspot
 
 #endif
