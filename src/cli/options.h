@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "capture/capture.h"
+#include "cli/watch_options.h"
 #include "render/render.h"
 #include "view/gc_tables.h"
 #include "view/heap_tables.h"
@@ -14,7 +15,7 @@
 
 namespace culprit {
 
-enum class Command : uint8_t { diagnose, threads, gc, heap, jfr, serve, capture, ps, explain };
+enum class Command : uint8_t { diagnose, threads, gc, heap, jfr, serve, capture, watch, ps, explain };
 enum class ColorChoice : uint8_t { automatic, always, never };
 
 struct Options {
@@ -23,6 +24,7 @@ struct Options {
   std::optional<pid_t> pid;
   CaptureOptions capture;
   std::string bundle_path;  // `-` for standard output
+  WatchOptions watch;
   std::string rule;
   OutputFormat format = OutputFormat::text;
   std::string output_path;  // empty for standard output

@@ -40,6 +40,8 @@ std::string all_clear(const Report& report) {
     checked.emplace_back("no goroutine leak, growth of OS threads, deadlock, lock convoy, empty pool or stuck I/O");
   if (std::ranges::any_of(report.processes, &ProcessReport::has_gc_log))
     checked.emplace_back("no memory leak or costly collections");
+  if (std::ranges::any_of(report.processes, &ProcessReport::is_watched))
+    checked.emplace_back("no steady growth of threads, open files or memory");
   if (checked.empty() && std::ranges::any_of(report.processes, &ProcessReport::has_heap_dump))
     return "nothing alarming, but a heap dump alone cannot show growth";
   if (checked.empty()) return "nothing alarming, but there is neither a thread dump nor a GC log to check";

@@ -10,6 +10,7 @@
 #include "view/evidence_list.h"
 #include "view/page/page_parts.h"
 #include "view/thread_selection.h"
+#include "view/watch_status.h"
 
 namespace culprit {
 namespace {
@@ -38,6 +39,7 @@ std::string go_synopsis_of(const Facts& facts) {
 }
 
 std::string synopsis_of(const Facts& facts) {
+  if (facts.process().watched != nullptr) return history_synopsis(*facts.process().watched);
   if (facts.process().runtime.is_go) return go_synopsis_of(facts);
   std::vector<std::string> parts;
   if (const auto release = facts.process().runtime.java_release) parts.push_back(fmt::format("JDK {}", *release));
@@ -122,6 +124,7 @@ ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const 
                  .runtime = process.runtime.version.str(),
                  .synopsis = synopsis_of(facts),
                  .is_go = process.runtime.is_go,
+                 .is_watched = process.watched != nullptr,
                  .has_stacks = !process.dumps.empty() &&
                                (facts.primary() == nullptr || facts.primary()->traits() != lone_goroutine_traits),
                  .has_gc_log = !facts.memory().timeline.events.empty(),
@@ -130,6 +133,8 @@ ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const 
       .origin = process.origin};
   if (details.has_page) outcome.report.page = std::make_shared<ProcessPage>(page_of(facts, outcome.diagnosis.findings));
   if (details.threads) outcome.report.tables = thread_tables(facts, *details.threads);
+  if (details.threads && process.watched != nullptr)
+    std::ranges::move(history_tables(*process.watched), std::back_inserter(outcome.report.tables));
   if (details.gc) std::ranges::move(gc_tables(facts, *details.gc), std::back_inserter(outcome.report.tables));
   if (details.heap) std::ranges::move(heap_tables(facts, *details.heap), std::back_inserter(outcome.report.tables));
   if (details.jfr) std::ranges::move(jfr_tables(facts, *details.jfr), std::back_inserter(outcome.report.tables));
@@ -147,7 +152,7 @@ Report build_report(const Incident& incident, std::vector<ProcessOutcome> outcom
   Report report{.common_folder = common_folder_of(incident)};
   for (const Rule& rule : all_rules()) {
     const auto is_checked = [&](const ProcessOutcome& outcome) {
-      return (outcome.report.is_go ? rule.go : rule.jvm).exists();
+      return rule.check_for(outcome.report.is_go, outcome.report.is_watched).exists();
     };
     if (outcomes.empty() || std::ranges::any_of(outcomes, is_checked)) report.rules.push_back(rule.id);
   }

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "model/history.h"
 #include "model/recording.h"
 #include "view/heap_tables.h"
 
@@ -78,6 +79,10 @@ void list_file(const FileEvidence& file, bool dates_dumps, const HashMap<const T
   for (const Profile& profile : file.profiles) {
     entries[EvidenceKind::profile].figures = {{"type", std::string(name_of(profile.kind))},
                                               {"stacks", count_cell(profile.samples.size())}};
+  }
+  for (const auto& run : file.watched_runs) {
+    add_count(entries[EvidenceKind::history], "runs", 1);
+    add_count(entries[EvidenceKind::history], "samples", run->samples.size());
   }
   if (!file.go_crashes.empty()) add_count(entries[EvidenceKind::crash_log], "crashes", file.go_crashes.size());
   if (file.captured_pid) entries[EvidenceKind::manifest];

@@ -8,15 +8,6 @@
 namespace culprit {
 namespace {
 
-std::optional<double> parse_span(std::string_view text) {
-  const auto figure = take_decimal(text);
-  if (!figure) return std::nullopt;
-  if (text.empty() || text == "s") return figure;
-  if (text == "m" || text == "min") return *figure * seconds_per_minute;
-  if (text == "h" || text == "d") return *figure * (text == "h" ? seconds_per_hour : seconds_per_day);
-  return std::nullopt;
-}
-
 std::optional<Timestamp> parse_date(std::string_view text) {
   const auto time = take_timestamp(text);
   return text.empty() || text == " UTC" ? time : std::nullopt;
@@ -42,6 +33,15 @@ TimeRange range_by(const TimeQuery& query, double end, Meaning meaning) {
 }
 
 }  // namespace
+
+std::optional<double> parse_span(std::string_view text) {
+  const auto figure = take_decimal(text);
+  if (!figure) return std::nullopt;
+  if (text.empty() || text == "s") return figure;
+  if (text == "m" || text == "min") return *figure * seconds_per_minute;
+  if (text == "h" || text == "d") return *figure * (text == "h" ? seconds_per_hour : seconds_per_day);
+  return std::nullopt;
+}
 
 void check_query(const TimeQuery& query) {
   for (const std::string* time : {&query.from, &query.to, &query.last}) {

@@ -40,6 +40,8 @@ constexpr auto leads = std::to_array<Lead>({
     {"slow-safepoint", "safepoints", "cpu"},
     {"hot-loop cpu-starvation", "cpu", "cpu"},
     {"memory-leak finalizer-backlog gc-thrash", "heap", "allocation"},
+    {"descriptor-leak", "files", ""},
+    {"classloader-leak", "metaspace", ""},
     {"explicit-gc", "pauses", "cpu"},
 });
 
@@ -77,7 +79,7 @@ ProcessPage page_of(const Facts& facts, const Findings& findings) {
                    threads_page_of(facts),
                    collections_page_of(facts),
                    heap_page_of(facts),
-                   recording_page_of(facts, {.choice = {.most_rows = most_sites}}),
+                   recording_page_of(facts, {.choice = {.most_rows = most_sites}, .accepts_estimates = true}),
                    excerpts_of(facts, findings)};
   if (!findings.empty() && findings.front().is_alarm()) lead_with(findings.front(), page);
   return page;

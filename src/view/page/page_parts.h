@@ -11,6 +11,7 @@ namespace culprit {
 ProcessPage page_of(const Facts& facts, const Findings& findings);
 
 std::optional<Timeline> timeline_of(const Facts& facts, TimeRange range = {});
+std::optional<Timeline> timeline_of(const WatchedRun& run, TimeRange range);
 std::optional<ThreadsPage> threads_page_of(const Facts& facts);
 WaitPicture wait_picture_of(const Snapshot& snapshot, const Facts& facts);
 std::optional<CollectionsPage> collections_page_of(const Facts& facts);
