@@ -39,7 +39,8 @@ FloorReadings readings_of_live_heap(const WatchedRun& run) {
     const Extent& old = run.samples[index][Measure::heap_old_bytes];
     if (index + 1 < lows.size()) {
       const Extent& later = run.samples[index + 1][Measure::heap_live_bytes];
-      if (later && later.low != live.low) left_by_next = later.low;
+      const bool is_filled = later.low >= 0.7 * run.samples[index].highest(Measure::heap_limit).value_or(INFINITY);
+      if (later && later.low != live.low) left_by_next = is_filled ? std::optional(later.low) : std::nullopt;
     }
     if (live) lows[index] = live.low;
     if (old && left_by_next) lows[index] = std::max(lows[index].value_or(0), std::min(old.low, *left_by_next));

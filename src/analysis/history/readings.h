@@ -20,7 +20,8 @@ FloorReadings readings_of(const WatchedRun& run,
                           const std::function<std::optional<double>(const WatchSample&)>& low_of);
 FloorReadings readings_of(const WatchedRun& run, Measure measure);
 FloorReadings readings_of_family(const WatchedRun& run, std::string_view name);
-// Of what the old generation took in between two collections, as much was live as the second left.
+// A leak can fill the old generation before it is next collected. If that collection leaves it mostly full, what it
+// took in until then was live.
 FloorReadings readings_of_live_heap(const WatchedRun& run);
 
 // The most that a measure has been in the last so many seconds.

@@ -152,8 +152,10 @@ std::optional<SteadyRise> longest_rise(std::span<const FloorReading> readings, c
   constexpr double shortest_seconds = 20;
   constexpr double shortening = 0.85;
   constexpr size_t fewest_days = 4;
-  double seconds = readings.back().seconds() - readings.front().seconds();
-  for (; seconds >= shortest_seconds; seconds *= shortening) {  // NOLINT(cert-flp30-c): no count depends on rounding
+  const double span = readings.back().seconds() - readings.front().seconds();
+  for (int round = 0;; ++round) {
+    const double seconds = span * std::pow(shortening, round);
+    if (seconds < shortest_seconds) return std::nullopt;
     // Slices of whole days each hold a night, whatever the time is now.
     if (const auto days = static_cast<size_t>(seconds / seconds_per_day); days >= fewest_days) {
       const size_t slices = std::min(days, most_slices);
@@ -163,7 +165,6 @@ std::optional<SteadyRise> longest_rise(std::span<const FloorReading> readings, c
     }
     if (auto rise = SlicedStretch(readings, most_slices, seconds / most_slices).rise(bar)) return rise;
   }
-  return std::nullopt;
 }
 
 }  // namespace

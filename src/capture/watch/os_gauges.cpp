@@ -98,12 +98,12 @@ std::optional<double> count_open_files(const Target& target) {
   // From Linux 6.2, the size of the folder is their number.
   if (status.st_size > 0) return static_cast<double>(status.st_size);
   // There can be a million, so their names are not kept.
-  double entries = 0;
+  size_t entries = 0;
   std::vector<char> block(size_t{32} << 10U);
   for (ssize_t size = 0; (size = getdents64(folder.get(), block.data(), block.size())) > 0;) {
     for (ssize_t at = 0; at < size; ++entries) at += reinterpret_cast<const dirent64*>(block.data() + at)->d_reclen;
   }
-  return entries >= 2 ? std::optional(entries - 2) : std::nullopt;
+  return entries >= 2 ? std::optional(static_cast<double>(entries - 2)) : std::nullopt;
 }
 
 }  // namespace culprit
