@@ -6,6 +6,7 @@
 
 #include "base/failure.h"
 #include "base/wording.h"
+#include "capture/go/go_capture.h"
 #include "capture/jvm/jvm_capture.h"
 #include "capture/runtime.h"
 
@@ -44,13 +45,15 @@ bool Capture::attempt(std::string name, const std::function<void()>& step) const
 void capture_process(Capture& capture) {
   const pid_t pid = capture.target.pid();
   capture.wait_until(0);
+  // The endpoint needs no right to look at the process.
+  if (!capture.options.pprof_url.empty() && !capture.target.open("maps")) return capture_go(capture);
   switch (runtime_of(capture.target)) {
     case RuntimeKind::hotspot:
       if (!capture.options.pprof_url.empty())
         throw UsageError(fmt::format("--pprof is for Go, and process {} is a JVM", pid));
       return capture_jvm(capture);
     case RuntimeKind::go:
-      throw CaptureError("Go is not built yet");
+      return capture_go(capture);
     case RuntimeKind::openj9:
       throw CaptureError(
           fmt::format("process {0} is an OpenJ9 JVM, which culprit cannot attach to; `jcmd {0} Dump.java` writes a "
