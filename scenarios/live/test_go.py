@@ -35,7 +35,8 @@ def chosen_toolchains():
     chosen = os.environ.get("CULPRIT_GO")
     if not chosen:
         return [toolchains.default()]
-    return [toolchains.find(int(minor)) for minor in (range(19, 27) if chosen == "all" else chosen.split(","))]
+    minors = range(19, 27) if chosen == "all" else [version.removeprefix("1.") for version in chosen.split(",")]
+    return [toolchains.find(int(minor)) for minor in minors]
 
 
 def newest():

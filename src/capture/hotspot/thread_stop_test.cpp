@@ -23,6 +23,8 @@ struct SignalTally {
 };
 SignalTally* signal_tally = nullptr;
 
+}  // namespace
+
 // A child that signals itself without a pause, so that many stops meet a signal on its way.
 class ThreadStop : public testing::Test {
  protected:
@@ -81,7 +83,6 @@ TEST_F(ThreadStop, StopsNoThreadOfAnotherProcess) {
   await_progress();
 }
 
-}  // namespace
 }  // namespace culprit::hotspot
 
 #endif
