@@ -4,6 +4,8 @@
 
 #include <array>
 #include <cerrno>
+#include <future>
+#include <thread>
 
 namespace culprit {
 
@@ -18,6 +20,18 @@ std::optional<std::string> Descriptor::read_all(size_t most) const {
     if (size > 0) text.append(block.data(), static_cast<size_t>(size));
   }
   return text;
+}
+
+bool answers_within(Descriptor file, double seconds) {
+  std::packaged_task<void()> reading([file = std::move(file)] { std::ignore = file.read_all(1); });
+  const std::future<void> done = reading.get_future();
+  try {
+    std::thread(std::move(reading)).detach();
+  } catch (const std::system_error&) {
+    // With no thread to spare, it cannot be tried.
+    return true;
+  }
+  return done.wait_for(std::chrono::duration<double>(seconds)) == std::future_status::ready;
 }
 
 std::string read_host_file(const std::string& path) {

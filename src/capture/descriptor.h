@@ -33,6 +33,9 @@ class Descriptor {
   int number_ = -1;
 };
 
+// Whether a read of the file comes back in time. One that does not is left to a thread of its own.
+bool answers_within(Descriptor file, double seconds);
+
 // A small file of our own view of the system; empty if it cannot be read.
 std::string read_host_file(const std::string& path);
 

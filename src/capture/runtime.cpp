@@ -1,12 +1,22 @@
 #include "capture/runtime.h"
 
+#include <fmt/core.h>
+
+#include "base/failure.h"
 #include "base/scan.h"
 #include "capture/elf_file.h"
 
 namespace culprit {
 
 RuntimeKind runtime_of(const Target& target) {
-  if (!target.open("maps")) target.fail_to("look at");
+  Descriptor maps = target.open("maps");
+  if (!maps) target.fail_to("look at");
+  constexpr double most_seconds = 5;
+  if (!answers_within(std::move(maps), most_seconds))
+    throw CaptureError(
+        fmt::format("process {0} is blocked in the kernel with its memory map locked, as by a hung file system; see "
+                    "/proc/{0}/task/*/stack",
+                    target.pid()));
   const std::vector<Mapping> mappings = target.mappings();
   const auto has_loaded = [&](std::string_view library) {
     return std::ranges::any_of(mappings, [&](const Mapping& mapping) {

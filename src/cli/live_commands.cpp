@@ -92,7 +92,7 @@ ExitStatus run_ps(const Options& options, const RenderOptions& rendering) {
   write_output("", render_table(table, rendering));
   if (table.rows.empty() && options.format == OutputFormat::text) tell("there is no JVM or Go process to be seen");
   if (hidden > 0)
-    tell(fmt::format("{} of other users may not be looked at; root sees all",
+    tell(fmt::format("{} could not be looked at; those of other users take root",
                      hidden == 1 ? "1 process" : format_count(hidden) + " processes"));
   return ExitStatus::analysed;
 }

@@ -116,6 +116,14 @@ TEST(Capture, NamesAJavaProgramWithoutItsArguments) {
   EXPECT_EQ(java_program_in("java\0@options\0hunter2\0"sv), "");
 }
 
+TEST(Capture, GivesUpOnAReadThatDoesNotComeBack) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  const Descriptor writer(ends[1]);
+  EXPECT_FALSE(answers_within(Descriptor(ends[0]), 0.01));
+  EXPECT_TRUE(answers_within(Target(getpid()).open("maps"), 600));
+}
+
 TEST(Capture, FindsTheCgroupsOfBothVersions) {
   EXPECT_THAT(cgroup_folders("0::/a/b\n", "pids"),
               ElementsAre("/sys/fs/cgroup/a/b", "/sys/fs/cgroup/a", "/sys/fs/cgroup"));
