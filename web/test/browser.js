@@ -49,6 +49,7 @@ async function visit(url, options, steps) {
       if (other !== url && !isApi(other)) faults.push(`a request for ${other}`);
     });
     await page.goto(url);
+    await page.locator("main > .view").first().waitFor();
     await steps(page);
     assert.deepEqual(faults, []);
   } finally {
@@ -94,12 +95,21 @@ export async function shows(locator, text) {
 }
 
 /**
+ * The view is drawn together with the link's mark, some time after the click.
+ * @param {Locator} link
+ */
+async function follow(link) {
+  await link.click();
+  await link.and(link.page().locator("[aria-current]")).waitFor();
+}
+
+/**
  * Follows links of the navigation, such as `Threads` and then `Stacks`.
  * @param {Page} page
  * @param {string[]} titles
  */
 export async function open(page, ...titles) {
-  for (const name of titles) await page.getByRole("navigation").getByRole("link", { name, exact: true }).click();
+  for (const name of titles) await follow(page.getByRole("navigation").getByRole("link", { name, exact: true }));
 }
 
 /**
@@ -110,12 +120,10 @@ export async function open(page, ...titles) {
 export async function tour(page, inEach = async () => {}) {
   const visited = [];
   for (const section of await page.locator(".sidebar nav a").all()) {
-    await section.click();
-    await section.and(page.locator("[aria-current]")).waitFor();
+    await follow(section);
     const tabs = await page.locator(".tabs a").all();
     for (const link of tabs.length > 0 ? tabs : [section]) {
-      await link.click();
-      await link.and(page.locator("[aria-current]")).waitFor();
+      await follow(link);
       assert.notEqual(await page.locator("main > .view").innerText(), "", page.url());
       await inEach(page);
       visited.push(new URL(page.url()).hash);
