@@ -25,9 +25,11 @@ class Case:
     rest_ms: int = 0
     flags: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
+    is_captured: bool = True
 
 
 CASES = (
+    Case("saturated, and left alone, for comparison", is_captured=False),
     Case("saturated, so no recording is taken"),
     Case("saturated, with a recording of its own", flags=("-XX:StartFlightRecording", "-Xlog:jfr+startup=off")),
     Case("saturated, with `--record`", options=("--record",)),
@@ -65,7 +67,7 @@ def _throughput(service: subprocess.Popen[bytes], case: Case, command: list[str]
 def _longest_pause_ms(log: str) -> float:
     """Of the safepoints that are not the service's own collections."""
     pauses = re.findall(r'Safepoint "(\w+)".* Total: (\d+) ns', log)
-    return max(int(nanoseconds) for name, nanoseconds in pauses if not name.startswith(("G1", "Cleanup"))) / 1e6
+    return max((int(nanoseconds) for name, nanoseconds in pauses if not name.startswith(("G1", "Cleanup"))), default=0) / 1e6
 
 
 def _capture_once(culprit: str, case: Case, folder: Path) -> tuple[float, float, float]:
@@ -74,7 +76,8 @@ def _capture_once(culprit: str, case: Case, folder: Path) -> tuple[float, float,
         time.sleep(WARM_UP_SECONDS)
         usual = _throughput(service, case)
         known = len((folder / "safepoints.log").read_text())
-        during = _throughput(service, case, [culprit, "capture", str(service.pid), "-o", "-", *case.options])
+        command = [culprit, "capture", str(service.pid), "-o", "-", *case.options]
+        during = _throughput(service, case, command if case.is_captured else None)
         after = _throughput(service, case)
         return 1 - during / usual, 1 - after / usual, _longest_pause_ms((folder / "safepoints.log").read_text()[known:])
 
