@@ -6,7 +6,10 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 
-/** Dumps a heap of orders that share their customers. Arguments: the file's megabytes, and its path. */
+/**
+ * Dumps a heap of orders that share their customers. Arguments: the file's megabytes, and its path. Without a path, it
+ * keeps the heap until its input ends.
+ */
 public final class Orders {
   private static final int FILE_BYTES_PER_ORDER = 790;
   private static final Map<Long, Order> OPEN = new TreeMap<>();
@@ -30,6 +33,12 @@ public final class Orders {
       }
       OPEN.put(id, new Order(CUSTOMERS.get(random.nextInt(CUSTOMERS.size())), lines, new byte[random.nextInt(200)]));
     }
-    ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(args[1], true);
+    if (args.length > 1) {
+      ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(args[1], true);
+    } else {
+      System.gc();
+      System.out.println("ready");
+      System.in.read();
+    }
   }
 }

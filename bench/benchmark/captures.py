@@ -82,7 +82,7 @@ def _capture_once(culprit: str, case: Case, folder: Path) -> tuple[float, float,
         return 1 - during / usual, 1 - after / usual, _longest_pause_ms((folder / "safepoints.log").read_text()[known:])
 
 
-def _seconds_of(command: list[str]) -> float:
+def seconds_of(command: list[str]) -> float:
     start = time.perf_counter()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start
@@ -101,5 +101,5 @@ def print_capture_costs(culprit: str, runs: int) -> None:
             time.sleep(WARM_UP_SECONDS)
             pid = str(service.pid)
             for command in ([culprit, "capture", pid, "--duration", "0", "-o", "-"], ["jstack", pid]):
-                median = statistics.median(_seconds_of(command) for _ in range(11))
+                median = statistics.median(seconds_of(command) for _ in range(11))
                 print(f"one thread dump by {Path(command[0]).name}: {1000 * median:.0f} ms")

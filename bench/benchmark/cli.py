@@ -11,6 +11,7 @@ from pathlib import Path
 
 from .captures import print_capture_costs
 from .inputs import HEAP_MEGABYTES, INPUTS, RECORDED_REQUESTS, generate
+from .outside import print_outside_dumps
 from .recordings import print_overhead
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -45,7 +46,11 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=7, help="the fastest one counts")
     parser.add_argument("--overhead", action="store_true", help="instead, measure what flight recording costs a JVM")
     parser.add_argument("--capture", action="store_true", help="instead, measure what a capture costs a JVM")
+    parser.add_argument("--outside", action="store_true", help="instead, time heap dumps from a JVM's memory")
     options = parser.parse_args()
+    if options.outside:
+        print_outside_dumps(options.culprit, options.runs)
+        return 0
     if options.capture:
         print_capture_costs(options.culprit, options.runs)
         return 0

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import tarfile
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -40,6 +41,32 @@ def report_of(*arguments):
     done = culprit(*arguments, "--format", "json")
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
+
+
+def alarms_in(report):
+    return [finding["rule"] for finding in report["findings"] if finding["severity"] != "info"]
+
+
+def kinds_in(report):
+    return {entry["kind"] for entry in report["evidence"] if entry["status"] == "complete"}
+
+
+def problems_in(report):
+    return " ".join(problem for entry in report["evidence"] for problem in entry["problems"])
+
+
+def await_that(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+
+
+def thread_states(pid):
+    try:
+        return {path.read_text().rpartition(") ")[2][0] for path in Path(f"/proc/{pid}/task").glob("*/stat")}
+    except OSError:  # a thread has ended meanwhile
+        return thread_states(pid)
 
 
 def members_of(bundle):

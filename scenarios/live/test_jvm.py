@@ -8,7 +8,10 @@ import unittest
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import CULPRIT, build_of, culprit, faults_in, jdk, jvm, members_of, new_folder, report_of, side_by_side
+from harness import (
+    CULPRIT, alarms_in, await_that, build_of, culprit, faults_in, jdk, jvm, kinds_in, members_of, new_folder, problems_in,
+    report_of, side_by_side,
+)
 from runner.jvm import jdks
 from runner.jvm.catalogue import LEAK_ORIGIN, MONITOR_PIN
 from runner.model import RunError, Verdict
@@ -18,31 +21,12 @@ NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 needs_root = unittest.skipUnless(os.geteuid() == 0, "needs root")
 
 
-def alarms_in(report):
-    return [finding["rule"] for finding in report["findings"] if finding["severity"] != "info"]
-
-
-def kinds_in(report):
-    return {entry["kind"] for entry in report["evidence"] if entry["status"] == "complete"}
-
-
-def problems_in(report):
-    return " ".join(problem for entry in report["evidence"] for problem in entry["problems"])
-
-
 def state_of(pid):
     return re.search(r"State:\s+(\w)", Path(f"/proc/{pid}/status").read_text())[1]
 
 
 def leftovers(pid):
     return [path.name for path in Path(f"/proc/{pid}/root/tmp").iterdir() if path.name.startswith((".culprit", ".attach"))]
-
-
-def await_that(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.05)
 
 
 class Incidents(unittest.TestCase):

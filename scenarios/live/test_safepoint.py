@@ -14,7 +14,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness import (
-    CULPRIT, culprit, faults_in, jdk, jvm, members_of, new_folder, report_of, scenario_named, side_by_side
+    CULPRIT, culprit, faults_in, jdk, jvm, members_of, new_folder, report_of, scenario_named, side_by_side,
+    thread_states,
 )
 from runner.jvm.build import compile_programs
 from runner.jvm.catalogue import POLLS
@@ -28,17 +29,6 @@ SHAPES = ("arithmetic", "digest", "lookup", "nested", "copying", "entered")
 NO_POLLS = ("-XX:+UnlockExperimentalVMOptions", "-XX:-UseCountedLoopSafepoints")
 RESTRICTED = [sys.executable, str(Path(__file__).with_name("restrict_ptrace.py"))]
 wide = unittest.skipUnless("CULPRIT_WIDE" in os.environ, "set CULPRIT_WIDE")
-
-
-def thread_states(pid):
-    return {path.read_text().rpartition(") ")[2][0] for path in Path(f"/proc/{pid}/task").glob("*/stat")}
-
-
-def has_traced_thread(pid):
-    try:
-        return "t" in thread_states(pid)
-    except OSError:  # a thread has ended meanwhile
-        return has_traced_thread(pid)
 
 
 def delays_in(text):
@@ -96,11 +86,11 @@ class Safepoints(unittest.TestCase):
         with self.program("memory.Settlement int") as process:
             command = [*RESTRICTED, "hang", CULPRIT, "--pid", str(process.pid)]
             with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as capture:
-                while not has_traced_thread(process.pid):
+                while "t" not in thread_states(process.pid):
                     self.assertIsNone(capture.poll(), "no thread was stopped")
                     time.sleep(0.02)
                 capture.kill()
-            self.assertFalse(has_traced_thread(process.pid))
+            self.assertNotIn("t", thread_states(process.pid))
             # A dump needs every thread to reach a safepoint.
             self.assertIn("settlement-1", self.dump_of(process.pid))
 

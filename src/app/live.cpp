@@ -4,14 +4,17 @@
 #include "base/parallel.h"
 #include "base/scan.h"
 #include "capture/bundle_archive.h"
+#include "capture/clock.h"
 #include "capture/process_list.h"
+#include "formats/other_files.h"
 #include "formats/read_evidence.h"
+#include "input/files.h"
 
 namespace culprit {
 
 LiveEvidence::LiveEvidence(pid_t pid, const CaptureOptions& options, Progress& progress) {
   const Target target(pid);
-  name = bundle_name(target);
+  name = bundle_name(target.pid());
   Capture capture{target, options, bundle, progress};
   try {
     capture_process(capture);
@@ -20,10 +23,29 @@ LiveEvidence::LiveEvidence(pid_t pid, const CaptureOptions& options, Progress& p
     failure = error.what();
   }
   try {
-    add_manifest(capture, failure);
+    add_manifest(bundle, {target.pid(), target.inner_pid(), capture.elapsed_seconds(), failure});
   } catch (const CaptureError& error) {
     if (failure.empty()) failure = error.what();
   }
+}
+
+LiveEvidence::LiveEvidence(const std::string& core_path, const CoreOptions& options, Progress& progress) {
+  const double start = steady_seconds();
+  Workspace workspace(free_memory_bytes());
+  Source source = open_file(core_path, progress);
+  pid_t pid = 0;
+  try {
+    unpack(core_path, source, [&](const std::string&, Source& contents) {
+      constexpr size_t head_bytes = 64;
+      if (pid == 0 && is_core_file(contents.peek(head_bytes)))
+        pid = capture_core(random_access_to(contents), options, workspace, bundle);
+    });
+    if (bundle.members().empty()) throw CaptureError(source.error().empty() ? "is no core file" : source.error());
+  } catch (const std::runtime_error& error) {
+    throw CaptureError(core_path + " " + error.what());
+  }
+  name = bundle_name(pid);
+  add_manifest(bundle, {pid, pid, steady_seconds() - start});
 }
 
 Incident LiveEvidence::read(const ReadSettings& settings) const {

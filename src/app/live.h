@@ -3,6 +3,7 @@
 #include <string>
 
 #include "capture/capture.h"
+#include "capture/outside/core_capture.h"
 #include "formats/read_settings.h"
 #include "model/incident.h"
 #include "view/table.h"
@@ -13,6 +14,8 @@ namespace culprit {
 struct LiveEvidence {
   // Throws CaptureError only if nothing at all was taken.
   LiveEvidence(pid_t pid, const CaptureOptions& options, Progress& progress);
+  // From a core file, which may be compressed.
+  LiveEvidence(const std::string& core_path, const CoreOptions& options, Progress& progress);
 
   [[nodiscard]] Incident read(const ReadSettings& settings) const;
 

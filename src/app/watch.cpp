@@ -8,15 +8,12 @@
 #include "base/failure.h"
 #include "base/wording.h"
 #include "capture/bundle_archive.h"
+#include "capture/clock.h"
 #include "capture/watch/bundle_budget.h"
 #include "diagnosis/diagnose.h"
 
 namespace culprit {
 namespace {
-
-double wall_seconds() {
-  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
-}
 
 std::pair<std::string, std::string> family_and_owner(std::string_view name) {
   NativeShape shape = native_shape_of(name);
@@ -106,7 +103,7 @@ void Watcher::react() {
 
 void Watcher::begin_capture(const std::string& reason) {
   const std::filesystem::path folder = settings_.bundle_folder;
-  const std::string stem = bundle_name(target_);
+  const std::string stem = bundle_name(target_.pid());
   std::string name = stem + ".tar.gz";
   std::error_code missing;
   for (int number = 2; exists(std::filesystem::symlink_status(folder / name, missing)); ++number)

@@ -11,6 +11,7 @@
 
 #include "base/failure.h"
 #include "base/scan.h"
+#include "capture/parallel_gzip.h"
 #include "formats/manifest/manifest.h"
 #include "input/limits.h"
 
@@ -41,17 +42,19 @@ bool write_member(archive* packer, const std::string& path, const RandomFile& fi
 
 // Returns 0, or the number of the error.
 int write_archive(const Bundle& bundle, const std::string& name, int file) {
+  ParallelGzip gzip(file);
   const std::unique_ptr<archive, int (*)(archive*)> packer(archive_write_new(), archive_write_free);
   archive_write_set_format_pax_restricted(packer.get());
-  archive_write_add_filter_gzip(packer.get());
-  // The process under examination shares the CPUs.
-  archive_write_set_filter_option(packer.get(), "gzip", "compression-level", "1");
-  archive_write_set_bytes_in_last_block(packer.get(), 1);
-  bool is_written = archive_write_open_fd(packer.get(), file) == ARCHIVE_OK;
+  archive_write_set_bytes_per_block(packer.get(), 0);
+  const auto pass_on = [](archive*, void* out, const void* bytes, size_t size) -> la_ssize_t {
+    return static_cast<ParallelGzip*>(out)->add({static_cast<const char*>(bytes), size}) ? static_cast<la_ssize_t>(size)
+                                                                                         : -1;
+  };
+  bool is_written = archive_write_open(packer.get(), &gzip, nullptr, pass_on, nullptr) == ARCHIVE_OK;
   for (const Bundle::Member& member : bundle.members())
     is_written = is_written && write_member(packer.get(), name + "/" + member.name, *member.file);
-  if (is_written && archive_write_close(packer.get()) == ARCHIVE_OK) return 0;
-  return archive_errno(packer.get()) > 0 ? archive_errno(packer.get()) : EIO;
+  if (is_written && archive_write_close(packer.get()) == ARCHIVE_OK && gzip.finish()) return 0;
+  return gzip.error != 0 ? gzip.error : EIO;
 }
 
 int write_archive_file(const Bundle& bundle, const std::string& name, const std::string& path) {
@@ -71,35 +74,35 @@ int write_archive_file(const Bundle& bundle, const std::string& name, const std:
 
 }  // namespace
 
-std::string bundle_name(const Target& target) {
+std::string bundle_name(pid_t pid) {
   std::string host(before(host_name(), "."));
   std::ranges::replace_if(
       host, [](char c) { return !is_letter(c) && !is_digit(c); }, '-');
-  return fmt::format("culprit-{}-{}-{:%Y%m%dT%H%M%SZ}", host, target.pid(), fmt::gmtime(std::time(nullptr)));
+  return fmt::format("culprit-{}-{}-{:%Y%m%dT%H%M%SZ}", host, pid, fmt::gmtime(std::time(nullptr)));
 }
 
-void add_manifest(Capture& capture, const std::string& failure) {
+void add_manifest(Bundle& bundle, const CaptureFacts& facts) {
   using Json = nlohmann::ordered_json;
   const auto rounded = [](double seconds) { return std::round(seconds * 1000) / 1000; };
-  if (!failure.empty()) capture.bundle.record({"further evidence", 0, failure});
-  const std::time_t started = std::time(nullptr) - std::lround(capture.elapsed_seconds());
+  if (!facts.failure.empty()) bundle.record({"further evidence", 0, facts.failure});
+  const std::time_t started = std::time(nullptr) - std::lround(facts.seconds);
   Json manifest{{"format", bundle_format},
                 {"version", bundle_version},
                 {"culprit", CULPRIT_VERSION},
                 {"host", host_name()},
-                {"pid", capture.target.pid()},
-                {"inner_pid", capture.target.inner_pid()},
+                {"pid", facts.pid},
+                {"inner_pid", facts.inner_pid},
                 {"started", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(started))},
-                {"seconds", rounded(capture.elapsed_seconds())},
+                {"seconds", rounded(facts.seconds)},
                 {"steps", Json::array()},
                 {"files", Json::array()}};
-  for (const Bundle::Step& step : capture.bundle.steps()) {
+  for (const Bundle::Step& step : bundle.steps()) {
     Json& entry = manifest["steps"].emplace_back(Json{{"name", step.name}, {"seconds", rounded(step.seconds)}});
     if (!step.failure.empty()) entry[step.was_skipped ? "skipped" : "failure"] = step.failure;
   }
-  for (const Bundle::Member& member : capture.bundle.members())
+  for (const Bundle::Member& member : bundle.members())
     manifest["files"].push_back({{"name", member.name}, {"bytes", member.file->size()}});
-  capture.bundle.add("manifest.json", manifest.dump(1, ' ', false, Json::error_handler_t::replace) + "\n");
+  bundle.add("manifest.json", manifest.dump(1, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
 void save_bundle(const Bundle& bundle, const std::string& name, const std::string& path) {

@@ -4,6 +4,7 @@
 
 #include "base/failure.h"
 #include "base/scan.h"
+#include "capture/clock.h"
 #include "capture/elf_file.h"
 #include "capture/jvm/perf_file.h"
 #include "capture/runtime.h"
@@ -37,7 +38,7 @@ std::optional<ListedProcess> describe_process(const Target& target, std::string_
   // The kernel's own threads have no memory.
   const RuntimeKind kind = resident_kibibytes ? runtime_of(target) : RuntimeKind::other;
   if (kind == RuntimeKind::other) return std::nullopt;
-  const double now = std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+  const double now = wall_seconds();
   ListedProcess listed{.pid = target.pid(),
                        .user = user_named_in(passwd, target.user()),
                        .threads = leading_integer(status_field(status, "Threads")).value_or(0),

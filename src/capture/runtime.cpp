@@ -29,9 +29,13 @@ RuntimeKind runtime_of(const Target& target) {
   return program.section(".go.buildinfo") || program.section(".note.go.buildid") ? RuntimeKind::go : RuntimeKind::other;
 }
 
+bool is_start_of_libjvm(const Mapping& mapping) {
+  return mapping.offset == 0 && after_last(mapping.path, '/').starts_with("libjvm.so");
+}
+
 std::optional<Mapping> find_libjvm(const Target& target) {
   for (Mapping& mapping : target.mappings()) {
-    if (mapping.offset == 0 && after_last(mapping.path, '/').starts_with("libjvm.so")) return std::move(mapping);
+    if (is_start_of_libjvm(mapping)) return std::move(mapping);
   }
   return std::nullopt;
 }

@@ -14,4 +14,6 @@ RuntimeKind runtime_of(const Target& target);
 // The mapping of the start of the JVM's library.
 std::optional<Mapping> find_libjvm(const Target& target);
 
+bool is_start_of_libjvm(const Mapping& mapping);
+
 }  // namespace culprit

@@ -142,6 +142,19 @@ Descriptor Target::open_mapped(const Mapping& mapping) const {
   return file ? std::move(file) : open_regular(mapping.path);
 }
 
+bool Target::is_stopped() const {
+  return contains_any(status_field(read("status").value_or(""), "State"), {"stopped", "tracing stop"});
+}
+
+std::optional<pid_t> Target::task_named(std::string_view name) const {
+  // A runtime's own threads come early, unless ids have wrapped around.
+  std::vector<int> ids = numbers_in("task");
+  std::rotate(ids.begin(), std::ranges::lower_bound(ids, pid_), ids.end());
+  const auto found = std::ranges::find_if(
+      ids, [&](int id) { return read(fmt::format("task/{}/comm", id)).value_or("").starts_with(name); });
+  return found == ids.end() ? std::nullopt : std::optional(*found);
+}
+
 bool Target::send(int signal) const {
   if (syscall(SYS_pidfd_send_signal, folder_.get(), signal, nullptr, 0) == 0) return true;
   return is_alive() && kill(pid_, signal) == 0;

@@ -39,6 +39,10 @@ class Target {
   [[nodiscard]] double threads() const;
   // False for a zombie too.
   [[nodiscard]] bool is_alive() const;
+  // By a signal or a debugger.
+  [[nodiscard]] bool is_stopped() const;
+  // The first thread whose name starts like this. The kernel keeps 15 bytes of it.
+  [[nodiscard]] std::optional<pid_t> task_named(std::string_view name) const;
 
   // A file of /proc/PID, such as `task/12/stat`.
   [[nodiscard]] Descriptor open(const std::string& name, int flags = O_RDONLY) const;

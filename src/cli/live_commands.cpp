@@ -61,13 +61,17 @@ void save_somewhere(const LiveEvidence& live, const std::string& path) {
 std::unique_ptr<LiveEvidence> capture_live(const Options& options) {
   const bool is_saved = options.command == Command::capture || !options.bundle_path.empty();
   if (is_saved) check_destination(options.bundle_path.empty() ? "bundle" : options.bundle_path);
+  if (std::error_code missing; !options.pid && !std::filesystem::is_regular_file(options.paths.at(0), missing))
+    throw UsageError(fmt::format("{} is neither the id of a process nor a file", options.paths.at(0)));
   CaptureOptions capturing = options.capture;
   capturing.announce = tell;
-  handle_interruptions([](int) { capture_progress.is_abandoned = true; });
+  if (options.pid) handle_interruptions([](int) { capture_progress.is_abandoned = true; });
   std::unique_ptr<LiveEvidence> live;
   {
     const ProgressLine progress_line(capture_progress, !options.is_quiet);
-    live = std::make_unique<LiveEvidence>(options.pid.value(), capturing, capture_progress);
+    const CoreOptions core{options.sysroot, capturing.takes_heap};
+    live = options.pid ? std::make_unique<LiveEvidence>(*options.pid, capturing, capture_progress)
+                       : std::make_unique<LiveEvidence>(options.paths.at(0), core, capture_progress);
   }
   handle_interruptions(SIG_DFL);
   const std::string path = options.bundle_path.empty() ? live->name + ".tar.gz" : options.bundle_path;

@@ -35,6 +35,7 @@ std::vector<CLI::Option*> add_capture_options(CLI::App& app, CaptureOptions& cap
           ->type_name("SECONDS"),
       app.add_flag("--heap", capture.takes_heap,
                    "Dump a JVM's heap too, which pauses it for long and holds its secrets"),
+      app.add_flag("--force", capture.is_forced, "Do not ask a JVM, but stop it briefly and read its memory"),
       app.add_flag("--locks", capture.takes_locks,
                    "Find the owners of a JVM's java.util.concurrent locks, even if that pauses it for long"),
       app.add_flag_function(
@@ -42,6 +43,12 @@ std::vector<CLI::Option*> add_capture_options(CLI::App& app, CaptureOptions& cap
           "Take a flight recording even if that slows a busy JVM, or take none"),
       app.add_option("--pprof", capture.pprof_url, "Ask a Go process at this address, such as http://localhost:6060")
           ->type_name("URL")};
+}
+
+void add_sysroot_option(CLI::App& app, Options& options) {
+  app.add_option("--sysroot", options.sysroot, "Look here for the JDK of a core file from another machine")
+      ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
+      ->type_name("DIR");
 }
 
 void add_input_options(CLI::App& app, Options& options) {
@@ -65,6 +72,7 @@ void add_input_options(CLI::App& app, Options& options) {
       ->type_name("SIZE");
   app.add_option("--index", options.index_folder, "Keep an index of each heap dump here, to open it again at once")
       ->type_name("DIR");
+  add_sysroot_option(app, options);
 }
 
 void add_report_options(CLI::App& app, Options& options, std::optional<OutputFormat>& format) {
@@ -198,8 +206,19 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   add_input_options(serve, options);
   serve.add_option("--port", options.port, "Listen on this port of 127.0.0.1; by default any that is free")
       ->type_name("N");
-  CLI::App& capture = *app.add_subcommand("capture", "Save evidence from a live JVM or Go process as a .tar.gz");
-  add_pid_option(capture, "PID", "The process; `culprit ps` lists them", options)->required()->type_name("");
+  CLI::App& capture =
+      *app.add_subcommand("capture", "Save evidence from a live process or a JVM's core file as a .tar.gz");
+  capture
+      .add_option_function<std::string>(
+          "PID",
+          [&](const std::string& word) {
+            const auto pid = whole_integer<pid_t>(word);
+            pid > 0 ? void(options.pid = pid) : options.paths.push_back(word);
+          },
+          "The process, which `culprit ps` lists, or a core file")
+      ->required()
+      ->type_name("");
+  add_sysroot_option(capture, options);
   capture.add_option("-o,--output", options.bundle_path, "The bundle; - for standard output")->type_name("BUNDLE");
   add_capture_options(capture, options.capture);
   capture.add_flag("-q,--quiet", options.is_quiet, "Print no progress");

@@ -39,6 +39,7 @@ struct Options {
   JfrQuery jfr_query;
   std::optional<uint64_t> memory_limit;
   std::string index_folder;
+  std::string sysroot;
   std::vector<std::string> baseline_paths;
 };
 

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "app/core_evidence.h"
 #include "app/explain.h"
 #include "app/investigation.h"
 #include "base/failure.h"
@@ -83,10 +84,12 @@ ReadSettings read_settings(const Options& options) {
   const JfrQuery& query = options.jfr_query;
   const bool shows_whole_recording = options.command == Command::jfr && query.thread_pattern.empty() &&
                                      query.event_pattern.empty() && query.period.empty();
-  return {options.jobs, std::make_shared<Workspace>(options.memory_limit ? *options.memory_limit : free_memory_bytes()),
+  return {options.jobs,
+          std::make_shared<Workspace>(options.memory_limit ? *options.memory_limit : free_memory_bytes()),
           options.index_folder,
           shows_whole_recording || options.command == Command::serve || options.format == OutputFormat::html,
-          options.format == OutputFormat::html ? most_tallied_for_page : 0};
+          options.format == OutputFormat::html ? most_tallied_for_page : 0,
+          core_reader(options.sysroot)};
 }
 
 ExitStatus refuse(const Report& report) {

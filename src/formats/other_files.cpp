@@ -19,7 +19,7 @@ constexpr auto binary_magics = std::to_array<Telltale>({
     {"JAVA PROFILE 1.0", "the text output of the HPROF agent, or a heap dump that is cut short in its first line"},
     {"\x12portable heap dump", "an OpenJ9 portable heap dump (PHD), which culprit does not read"},
     {"\xCA\xFE\xBA\xBE", "a Java class file"},
-    {"\177ELF", "an ELF program or core file"},
+    {"\177ELF", "a program or library"},
     {"\x89PNG", "a PNG image"},
     {"\xFF\xD8\xFF", "a JPEG image"},
     {"%PDF-", "a PDF document"},
@@ -42,6 +42,11 @@ constexpr auto text_telltales = std::to_array<Telltale>({
 bool is_control_byte(char byte) { return static_cast<unsigned char>(byte) < ' ' && !is_space(byte) && byte != '\x1b'; }
 
 }  // namespace
+
+// The type of an ELF file follows its first 16 bytes.
+bool is_core_file(std::string_view head) {
+  return head.starts_with("\177ELF") && head.size() > 17 && head.substr(16, 2) == "\4\0"sv;
+}
 
 OtherFile describe_other_file(std::string_view head) {
   if (head.empty()) return {"an empty file"};

@@ -12,4 +12,6 @@ struct OtherFile {
 // What a file looks like from its first bytes, for the message that is given if it holds no evidence.
 OtherFile describe_other_file(std::string_view head);
 
+bool is_core_file(std::string_view head);
+
 }  // namespace culprit

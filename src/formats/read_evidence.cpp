@@ -93,10 +93,15 @@ FileEvidence read_plain_file(const std::string& path, Source& source, Dictionary
 std::vector<FileEvidence> read_evidence(const std::string& path, Source& source, Dictionary& dictionary,
                                         const ReadSettings& settings) {
   std::vector<FileEvidence> files;
+  const MemberVisitor read = [&](const std::string& member, Source& contents) {
+    files.push_back(read_plain_file(member, contents, dictionary, settings));
+  };
   unpack(
       path, source,
       [&](const std::string& member, Source& contents) {
-        files.push_back(read_plain_file(member, contents, dictionary, settings));
+        constexpr size_t head_bytes = 64;
+        const bool is_core = settings.read_core && is_core_file(contents.peek(head_bytes));
+        is_core ? settings.read_core(member, contents, *settings.workspace, read) : read(member, contents);
       },
       settings.jobs);
   if (files.empty()) files.push_back({.path = path, .looks_like = "an archive with no file in it"});

@@ -10,8 +10,10 @@ namespace {
 
 uint64_t length_of_array(const Vm& vm, Address array) { return vm.get(array, "Array<int>::_length"); }
 
-JavaField field_in_pool(const Vm& vm, Address pool, uint64_t name, uint64_t signature, uint64_t offset) {
-  return {symbol_text(vm, pool_entry(vm, pool, name)), symbol_text(vm, pool_entry(vm, pool, signature)), offset};
+JavaField field_in_pool(const Vm& vm, Address pool, uint64_t name, uint64_t signature, uint64_t offset,
+                        uint64_t access) {
+  return {symbol_text(vm, pool_entry(vm, pool, name)), symbol_text(vm, pool_entry(vm, pool, signature)), offset,
+          (access & static_flag) != 0};
 }
 
 // Up to JDK 20: six 16-bit slots a field.
@@ -26,7 +28,8 @@ std::vector<JavaField> fields_in_slots(const Vm& vm, Address klass, Address pool
     };
     const uint64_t tagged_offset = slot("high_packed") << 16U | slot("low_packed");
     fields.push_back(field_in_pool(vm, pool, slot("name_index"), slot("signature_index"),
-                                   tagged_offset >> static_cast<uint64_t>(vm.constant("FIELDINFO_TAG_SIZE"))));
+                                   tagged_offset >> static_cast<uint64_t>(vm.constant("FIELDINFO_TAG_SIZE")),
+                                   slot("access_flags")));
   }
   return fields;
 }
@@ -43,23 +46,38 @@ std::vector<JavaField> fields_in_stream(const Vm& vm, Address klass, Address poo
     const uint32_t name = in.next();
     const uint32_t signature = in.next();
     const uint32_t offset = in.next();
-    in.next();
+    const uint32_t access = in.next();
     const uint64_t flags = in.next();
     for (const std::string_view extra : {"initialized", "generic", "contended"}) {
       const auto bit = static_cast<uint64_t>(vm.constant(fmt::format("FieldInfo::FieldFlags::_ff_{}", extra))) % 32;
       if ((flags >> bit & 1U) != 0) in.next();
     }
     expect(in.ok(), "a list of fields");
-    fields.push_back(field_in_pool(vm, pool, name, signature, offset));
+    fields.push_back(field_in_pool(vm, pool, name, signature, offset, access));
   }
   return fields;
+}
+
+constexpr size_t most_classes = 4'000'000;
+
+std::vector<Address> primitive_array_classes(const Vm& vm, Address object_class) {
+  std::vector<Address> classes;
+  for (const std::string& field : vm.fields_of("Universe")) {
+    if (field.ends_with("ArrayKlassObj")) classes.push_back(vm.get_static("Universe::" + field));
+  }
+  if (!classes.empty()) return classes;
+  Address klass = vm.get(vm.get(object_class, "Klass::_class_loader_data"), "ClassLoaderData::_klasses");
+  for (size_t count = 0; klass != 0; klass = vm.get(klass, "Klass::_next_link")) {
+    expect(++count < most_classes, "the list of classes");
+    if (is_array_class(vm, klass) && class_name(vm, klass).size() == 2) classes.push_back(klass);
+  }
+  return classes;
 }
 
 }  // namespace
 
 std::string symbol_text(const Vm& vm, Address symbol) {
-  constexpr uint64_t longest = 1000;
-  return vm.bytes(symbol + vm.offset("Symbol::_body"), std::min(longest, vm.get(symbol, "Symbol::_length")));
+  return vm.bytes(symbol + vm.offset("Symbol::_body"), vm.get(symbol, "Symbol::_length"));
 }
 
 uint64_t pool_entry(const Vm& vm, Address pool, uint64_t index) {
@@ -78,10 +96,7 @@ std::optional<Address> resolved_class(const Vm& vm, Address pool, uint64_t index
 }
 
 std::vector<Address> pointers_in(const Vm& vm, Address array) {
-  const std::string bytes = vm.bytes(array + vm.offset("Array<Klass*>::_data"), length_of_array(vm, array) * word_size);
-  std::vector<Address> pointers;
-  for (Cursor in(bytes, ByteOrder::little); in.remaining() > 0;) pointers.push_back(in.u64());
-  return pointers;
+  return vm.words(array + vm.offset("Array<Klass*>::_data"), length_of_array(vm, array));
 }
 
 bool is_instance_class(const Vm& vm, Address address) {
@@ -110,6 +125,49 @@ std::vector<Address> ancestry_of(const Vm& vm, Address klass) {
     expect(classes.size() < deepest, "a class hierarchy");
   }
   return classes;
+}
+
+std::vector<Address> all_classes(const Vm& vm) {
+  std::vector<Address> classes{
+      vm.get_static(vm.either({"vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]",
+                               "SystemDictionary::_well_known_klasses[SystemDictionary::Object_klass_knum]"}))};
+  for (size_t index = 0, seen = 0; index < classes.size(); ++index) {
+    for (Address below = vm.get(classes[index], "Klass::_subklass"); below != 0;
+         below = vm.get(below, "Klass::_next_sibling")) {
+      if (!is_array_class(vm, below)) classes.push_back(below);
+      expect(++seen < most_classes, "the tree of classes");
+    }
+  }
+  std::vector<Address> arrays = primitive_array_classes(vm, classes.front());
+  for (const Address klass : classes) arrays.push_back(vm.get(klass, "InstanceKlass::_array_klasses"));
+  for (Address array : arrays) {
+    for (; array != 0; array = vm.get(array, "ArrayKlass::_higher_dimension")) {
+      classes.push_back(array);
+      expect(classes.size() < most_classes, "the classes of arrays");
+    }
+  }
+  return classes;
+}
+
+bool is_array_class(const Vm& vm, Address klass) {
+  return static_cast<int32_t>(vm.get(klass, "Klass::_layout_helper")) < 0;
+}
+
+ClassLayout layout_of(const Vm& vm, Address klass) {
+  const uint64_t helper = vm.get(klass, "Klass::_layout_helper");
+  if (!is_array_class(vm, klass)) return {false, helper & ~(word_size - 1)};
+  const auto part = [&](std::string_view name) {
+    return helper >> static_cast<uint64_t>(vm.constant(fmt::format("Klass::_lh_{}_shift", name))) % 32 &
+           static_cast<uint64_t>(vm.constant(fmt::format("Klass::_lh_{}_mask", name)));
+  };
+  return {true, part("header_size"), uint64_t{1} << part("log2_element_size") % 4};
+}
+
+ValueKind kind_of(std::string_view signature) {
+  if (signature.starts_with('L') || signature.starts_with('[')) return ValueKind::reference;
+  const size_t primitive = std::string_view("ZCFDBSIJ").find(signature);
+  expect(signature.size() == 1 && primitive != std::string_view::npos, "a type");
+  return static_cast<ValueKind>(static_cast<size_t>(ValueKind::boolean) + primitive);
 }
 
 std::vector<JavaField> fields_of_class(const Vm& vm, Address klass) {

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "base/scan.h"
-#include "capture/hotspot/packed_numbers.h"
 
 namespace culprit::hotspot {
 namespace {
@@ -123,21 +122,78 @@ void Nmethod::read_scope_offsets(std::string_view descriptors) {
   }
 }
 
-// A scope starts with the offset of its caller's, the number of its method in the metadata, and its bci plus one.
-Position Nmethod::position_at(Address pc) const {
-  constexpr size_t deepest = 200;
-  Position position;
+PackedNumbers Nmethod::numbers_at(uint32_t offset) const {
+  expect(offset < scopes_.size(), "a scope");
+  return {std::string_view(scopes_).substr(offset), vm_.release()};
+}
+
+void Nmethod::for_each_scope(Address pc, const std::function<void(PackedNumbers&)>& visit) const {
+  constexpr size_t deepest = 1000;
   const uint32_t* innermost = find_in(scope_offsets_, pc);
+  size_t depth = 0;
   for (uint32_t offset = innermost == nullptr ? 0 : *innermost; offset != 0;) {
-    expect(offset < scopes_.size() && position.size() < deepest, "a scope");
-    PackedNumbers in(std::string_view(scopes_).substr(offset), vm_.release());
+    PackedNumbers in = numbers_at(offset);
     offset = in.next();
-    const uint32_t method = in.next();
-    const auto bci = static_cast<Bci>(in.next() - 1);
-    expect(in.ok() && method > 0 && method <= metadata_.size(), "a scope");
-    position.insert(position.begin(), {metadata_[method - 1], bci});
+    visit(in);
+    expect(in.ok() && ++depth < deepest, "a scope");
   }
+}
+
+// The number of the method in the metadata comes first, and then the bci plus one.
+Position Nmethod::position_at(Address pc) const {
+  Position position;
+  for_each_scope(pc, [&](PackedNumbers& in) {
+    const uint32_t method = in.next();
+    expect(method > 0 && method <= metadata_.size(), "a scope");
+    position.insert(position.begin(), {metadata_[method - 1], static_cast<Bci>(in.next() - 1)});
+  });
   return position;
+}
+
+// After those come the offsets of the lists of locals, of operands and of monitors.
+std::vector<ScopeSlots> Nmethod::slots_at(Address pc) const {
+  std::vector<ScopeSlots> scopes;
+  for_each_scope(pc, [&](PackedNumbers& in) {
+    in.next();
+    in.next();
+    ScopeSlots& slots = scopes.emplace_back();
+    read_slots(in.next(), false, slots.values);
+    read_slots(in.next(), false, slots.values);
+    read_slots(in.next(), true, slots.monitors);
+  });
+  return scopes;
+}
+
+void Nmethod::read_slots(uint32_t offset, bool are_monitors, std::vector<Slot>& slots) const {
+  if (offset == 0) return;
+  PackedNumbers in = numbers_at(offset);
+  for (uint32_t count = in.next(); count > 0 && in.ok(); --count) {
+    // A monitor is the place of its lock, its object, and whether it was done away with.
+    if (are_monitors) in.next();
+    const auto slot = read_value(in);
+    if ((!are_monitors || in.byte() == 0) && slot) slots.push_back(*slot);
+  }
+  expect(in.ok(), "a list of values");
+}
+
+// Nothing for what is not a reference. An object that was never allocated is only mentioned here, by its number.
+std::optional<Slot> Nmethod::read_value(PackedNumbers& in) const {
+  enum Tag : uint32_t { location, constant_int, constant_object, constant_long, constant_double, mention = 6 };
+  const uint32_t tag = in.next();
+  expect(tag <= constant_double || tag == mention, "a value");
+  const uint64_t number = in.next();
+  if (tag == constant_long || tag == constant_double) in.next();
+  if (tag == constant_object && number > 0) {
+    const uint64_t table = vm_.get(blob_.address, vm_.either({"nmethod::_oops_offset", "CodeBlob::_data_offset"}));
+    return Slot{Slot::Kind::constant, blob_.address + table + (number - 1) * word_size};
+  }
+  const auto constant = [&](std::string_view name) { return static_cast<uint64_t>(vm_.constant(name)); };
+  const uint64_t type = number & constant("Location::TYPE_MASK");
+  const bool is_narrow = type == constant("Location::narrowoop");
+  if (tag != location || (!is_narrow && type != constant("Location::oop"))) return std::nullopt;
+  const uint64_t index = number >> constant("Location::OFFSET_SHIFT") % 32;
+  return (number & constant("Location::WHERE_MASK")) != 0 ? Slot{Slot::Kind::in_register, index, is_narrow}
+                                                          : Slot{Slot::Kind::on_stack, 4 * index, is_narrow};
 }
 
 }  // namespace culprit::hotspot

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "capture/hotspot/methods.h"
+#include "capture/hotspot/packed_numbers.h"
 
 namespace culprit::hotspot {
 
@@ -27,6 +28,20 @@ std::string interpreter_code(const Vm& vm, uint8_t bytecode);
 // A place in compiled code: the compiled method first, then what was inlined into it.
 using Position = std::vector<Scope>;
 
+// Where compiled code keeps a reference.
+struct Slot {
+  enum class Kind : uint8_t { on_stack, in_register, constant };
+
+  Kind kind = Kind::on_stack;
+  uint64_t where = 0;  // bytes from the stack pointer, the JVM's number of a register, or an address
+  bool is_narrow = false;
+};
+
+struct ScopeSlots {
+  std::vector<Slot> values;    // its locals and operands
+  std::vector<Slot> monitors;  // the oldest first, without those that the compiler has done away with
+};
+
 // A compiled method. It records its position only where the JVM may need one: at polls, and after calls and traps.
 class Nmethod {
  public:
@@ -44,8 +59,15 @@ class Nmethod {
   [[nodiscard]] bool has_position(Address pc) const { return scope_offsets_.contains(pc); }
   // Empty unless one is recorded for exactly this address.
   [[nodiscard]] Position position_at(Address pc) const;
+  // For each scope of that position, the innermost first.
+  [[nodiscard]] std::vector<ScopeSlots> slots_at(Address pc) const;
 
  private:
+  // A scope starts with the offset of its caller's. The visitor reads the rest.
+  void for_each_scope(Address pc, const std::function<void(PackedNumbers&)>& visit) const;
+  [[nodiscard]] PackedNumbers numbers_at(uint32_t offset) const;
+  void read_slots(uint32_t offset, bool are_monitors, std::vector<Slot>& slots) const;
+  [[nodiscard]] std::optional<Slot> read_value(PackedNumbers& in) const;
   void read_scope_offsets(std::string_view descriptors);
 
   const Vm& vm_;

@@ -137,7 +137,7 @@ void DelayTracker::identify(Address thread, Followed& followed) const {
   const std::string& kernel_name = followed.first.name;
   try {
     const Objects objects(vm_);
-    identity = threads_.identity(thread, objects);
+    identity = identity_of(threads_.object_of(thread, objects), objects);
     if (objects.may_be_stale() && !identity.name.starts_with(kernel_name)) identity.name = kernel_name;
   } catch (const CaptureError&) {
     identity = {kernel_name};

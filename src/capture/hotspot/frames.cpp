@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/failure.h"
+#include "base/scan.h"
+#include "capture/hotspot/classes.h"
 
 namespace culprit::hotspot {
 namespace {
@@ -15,41 +17,156 @@ std::optional<Registers> frame_in_anchor(const Vm& vm, Address anchor) {
   return frame;
 }
 
-// Below its frame pointer the interpreter keeps its caller's stack pointer, the method, and the address of the
-// bytecode.
-Registers step_interpreted(const Vm& vm, const Registers& frame, std::vector<JavaFrame>& frames) {
-  const auto slot = [&](uint64_t index) { return vm.word(frame.fp - index * word_size); };
-  const Address method = slot(3);
-  expect(is_method(vm, method), "an interpreted frame");
-  const uint64_t bci = slot(vm.release() == 8 ? 7 : 8) - code_of(vm, method);
-  frames.push_back({{method, bci < bytecodes_of(vm, method).size() ? static_cast<Bci>(bci) : -1}});
-  return {vm.word(frame.fp + word_size), slot(1), vm.word(frame.fp)};
+// Of a frame whose return address lies so many words above its stack pointer.
+Registers caller_above(const Vm& vm, const Registers& frame, uint64_t words, bool has_saved_fp) {
+  const Address slot = frame.sp + words * word_size;
+  return {vm.word(slot), slot + word_size, has_saved_fp ? vm.word(slot - word_size) : frame.fp};
 }
 
-void add_compiled(const Vm& vm, const Nmethod& code, const Registers& frame, std::vector<JavaFrame>& frames) {
-  if (is_native_method(vm, code.method())) return frames.push_back({{code.method()}});
-  Position position = code.position_at(frame.pc);
-  // A frame that is due to be deoptimised returns to a handler, and keeps its real address in a slot.
-  if (position.empty())
-    position = code.position_at(vm.word(frame.sp + vm.get(code.blob().address, "nmethod::_orig_pc_offset")));
-  expect(!position.empty(), "a return address");
-  for (const JavaFrame& inner : frames_at(position, code.tier())) frames.push_back(inner);
+// A whole frame is aligned to two words. Its prologue saves rbp and lowers rsp, in either order, and its epilogue ends
+// with `add rsp; pop rbp`, a poll and `ret`.
+std::vector<Registers> possible_callers(const Vm& vm, const Blob& blob, const Registers& frame) {
+  constexpr uint64_t pop_rbp = 0x5D;
+  if (frame.sp % (2 * word_size) != 0) return {caller_above(vm, frame, 0, false)};
+  if (frame.pc < blob.frame_complete)
+    return {caller_above(vm, frame, 1, true), caller_above(vm, frame, blob.frame_bytes / word_size - 1, false)};
+  return {vm.integer(frame.pc, 1) == pop_rbp ? caller_above(vm, frame, 1, true) : caller_of(vm, blob, frame)};
 }
 
-std::optional<Registers> step_out(const Vm& vm, const Registers& frame, std::vector<JavaFrame>& frames) {
-  if (frame.pc == vm.get_static("StubRoutines::_call_stub_return_address")) {
-    // The JVM has called Java code, and has noted where it had left it.
-    const Address wrapper = vm.word(frame.fp + vm.constant("frame::entry_frame_call_wrapper_offset") * word_size);
-    return frame_in_anchor(vm, wrapper + vm.offset("JavaCallWrapper::_anchor"));
-  }
-  const auto blob = find_blob(vm, frame.pc);
-  if (blob && blob->is_interpreter()) return step_interpreted(vm, frame, frames);
-  if (!blob || blob->frame_bytes == 0) return std::nullopt;
-  if (blob->is_method()) add_compiled(vm, Nmethod(vm, *blob), frame, frames);
-  return caller_of(vm, *blob, frame);
+bool is_of_continuation(const Vm& vm, Address method, std::string_view name) {
+  return method_name(vm, method) == name && class_name(vm, holder_of(vm, method)) == "jdk/internal/vm/Continuation";
 }
 
 }  // namespace
+
+Address InterpretedFrame::address_in(uint64_t index) const {
+  const uint64_t value = slot(index);
+  const bool is_relative =
+      value != 0 && static_cast<int64_t>(value) == static_cast<int32_t>(value) && vm.release() >= 21;
+  return is_relative ? fp + value * word_size : value;
+}
+
+const Blob* StackWalker::blob_at(Address pc) {
+  if (const auto* known = find_in(blobs_, pc)) return known->get();
+  const auto blob = find_blob(vm_, pc);
+  return (blobs_[pc] = blob ? std::make_unique<Blob>(*blob) : nullptr).get();
+}
+
+const Site& StackWalker::compiled_site(const Blob& blob, Address pc) {
+  if (const Site* known = find_in(compiled_sites_, pc)) return *known;
+  const Nmethod& code = methods_.try_emplace(blob.address, vm_, blob).first->second;
+  Site site{&code, pc, code.position_at(pc)};
+  if (site.position.empty()) site = {&code, pc, {{code.method()}}, is_native_method(vm_, code.method())};
+  return compiled_sites_[pc] = std::move(site);
+}
+
+const Site& StackWalker::interpreted_site(const InterpretedFrame& frame) {
+  const std::pair key(frame.method(), frame.bytecode());
+  if (const Site* known = find_in(interpreted_sites_, key)) return *known;
+  expect(is_method(vm_, key.first), "an interpreted frame");
+  const uint64_t bci = key.second - code_of(vm_, key.first);
+  Site site{.position = {{key.first, bci < bytecodes_of(vm_, key.first).size() ? static_cast<Bci>(bci) : -1}}};
+  return interpreted_sites_[key] = std::move(site);
+}
+
+// The outermost frame that a virtual thread has on the stack returns to a stub that fetches more. The record of where
+// the carrier entered it lies just above, and holds no other return address.
+std::optional<Registers> StackWalker::find_carrier(Address sp) {
+  constexpr uint64_t most_words = 300;
+  for (uint64_t words = 1; words < most_words; ++words) {
+    const Registers caller = caller_above(vm_, {.sp = sp}, words, true);
+    const Blob* blob = blob_at(caller.pc);
+    if (blob == nullptr || (!blob->is_interpreter() && !blob->is_method())) continue;
+    const Site& site = blob->is_method() ? compiled_site(*blob, caller.pc) : interpreted_site({vm_, caller.fp});
+    if (is_of_continuation(vm_, site.position.back().method, "run")) return caller;
+  }
+  return std::nullopt;
+}
+
+std::optional<Registers> StackWalker::step_out(const Registers& frame, std::optional<Registers>& stub, Walk& walk) {
+  if (frame.pc == vm_.get_static("StubRoutines::_call_stub_return_address")) {
+    // The JVM has called Java code, and has noted where it had left it.
+    const Address wrapper = vm_.word(frame.fp + vm_.constant("frame::entry_frame_call_wrapper_offset") * word_size);
+    const auto left = frame_in_anchor(vm_, wrapper + vm_.offset("JavaCallWrapper::_anchor"));
+    walk.is_whole = !left;
+    return left;
+  }
+  const Blob* blob = blob_at(frame.pc);
+  if (blob == nullptr) return std::nullopt;
+  if (blob->is_interpreter()) {
+    const InterpretedFrame interpreted{vm_, frame.fp};
+    walk.activations.push_back({&interpreted_site(interpreted), frame, std::exchange(stub, std::nullopt)});
+    return Registers{vm_.word(frame.fp + word_size), interpreted.caller_sp(), vm_.word(frame.fp)};
+  }
+  if (blob->frame_bytes == 0) {
+    if (!contains(blob->name, "continuation")) return std::nullopt;
+    walk.mounted = walk.activations.size();
+    walk.has_frames_on_heap = true;
+    return find_carrier(frame.sp);
+  }
+  if (!blob->is_method()) return caller_of(vm_, *blob, *(stub = frame));
+  const Site* site = &compiled_site(*blob, frame.pc);
+  // A frame that is due to be deoptimised returns to a handler, and keeps its real address in a slot.
+  if (!site->is_recorded) {
+    const Address pc = vm_.word(frame.sp + vm_.get(blob->address, "nmethod::_orig_pc_offset"));
+    expect(frame.pc >= site->code->code_end() && site->code->has_position(pc), "a return address");
+    site = &compiled_site(*blob, pc);
+  }
+  if (blob->name != "nmethod" && is_of_continuation(vm_, site->position.back().method, "enterSpecial")) {
+    walk.mounted = walk.activations.size();
+  } else {
+    walk.activations.push_back({site, frame, std::exchange(stub, std::nullopt)});
+  }
+  return caller_of(vm_, *blob, frame);
+}
+
+Walk StackWalker::walk(Registers frame, size_t most_activations) {
+  Walk walk;
+  try {
+    for (std::optional<Registers> stub; walk.activations.size() < most_activations;) {
+      const auto caller = step_out(frame, stub, walk);
+      if (!caller || caller->sp <= frame.sp) break;
+      frame = *caller;
+    }
+  } catch (const CaptureError&) {
+    return walk;
+  }
+  return walk;
+}
+
+Walk StackWalker::walk_from_compiled(const Blob& blob, const Registers& frame, const std::vector<Registers>& callers) {
+  for (const Registers& caller : callers) {
+    Walk found = walk(caller);
+    if (!found.is_whole) continue;
+    found.activations.insert(found.activations.begin(), {&compiled_site(blob, frame.pc), frame});
+    found.mounted += found.mounted > 0 ? 1 : 0;
+    return found;
+  }
+  return {};
+}
+
+// A wrong guess at the top all but never leads down to where the thread began.
+Walk StackWalker::walk_running(const Registers& registers) try {
+  const Blob* top = blob_at(registers.pc);
+  if (top != nullptr && top->is_method())
+    return walk_from_compiled(*top, registers, possible_callers(vm_, *top, registers));
+  Registers guess = top != nullptr && top->is_interpreter() ? registers : caller_above(vm_, registers, 0, false);
+  // Stubs and the JVM's own functions keep a chain of frame pointers, if they have a frame.
+  constexpr int most_guesses = 16;
+  Registers frame = registers;
+  for (int guesses = 0; guesses < most_guesses; ++guesses) {
+    const Blob* blob = blob_at(guess.pc);
+    Walk found = blob == nullptr     ? Walk{}
+                 : blob->is_method() ? walk_from_compiled(*blob, guess, {caller_of(vm_, *blob, guess)})
+                                     : walk(guess);
+    if (found.is_whole) return found;
+    if (frame.fp < frame.sp) break;
+    guess = frame = caller_above(vm_, {.sp = frame.fp}, 1, true);
+  }
+  return {};
+} catch (const CaptureError&) {
+  return {};
+}
 
 void require_known_frames(const Vm& vm) {
 #ifndef __x86_64__
@@ -76,16 +193,14 @@ Registers caller_of(const Vm& vm, const Blob& blob, const Registers& frame) {
   return {vm.word(sp - word_size), sp, vm.word(sp - 2 * word_size)};
 }
 
-std::vector<JavaFrame> walk_stack(const Vm& vm, Registers frame, size_t most_frames) {
+std::vector<JavaFrame> walk_stack(const Vm& vm, Registers frame, size_t most_activations) {
+  StackWalker walker(vm);
   std::vector<JavaFrame> frames;
-  try {
-    for (size_t steps = 0; steps < 2 * most_frames && frames.size() < most_frames; ++steps) {
-      const auto caller = step_out(vm, frame, frames);
-      if (!caller || caller->sp <= frame.sp) break;
-      frame = *caller;
-    }
-  } catch (const CaptureError&) {
-    return frames;
+  for (const Activation& activation : walker.walk(frame, most_activations).activations) {
+    const Site& site = *activation.site;
+    const bool is_compiled = site.code != nullptr && site.code->blob().name == "nmethod";
+    for (const JavaFrame& inner : frames_at(site.position, is_compiled ? site.code->tier() : 0))
+      frames.push_back(inner);
   }
   return frames;
 }

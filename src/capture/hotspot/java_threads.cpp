@@ -1,7 +1,5 @@
 #include "capture/hotspot/java_threads.h"
 
-#include "base/cursor.h"
-#include "base/failure.h"
 #include "base/hash.h"
 
 namespace culprit::hotspot {
@@ -25,10 +23,7 @@ std::vector<Address> JavaThreads::all() const {
     return threads;
   }
   const Address list = vm_.get_static("ThreadsSMRSupport::_java_thread_list");
-  const std::string bytes =
-      vm_.bytes(vm_.get(list, "ThreadsList::_threads"), vm_.get(list, "ThreadsList::_length") * word_size);
-  for (Cursor in(bytes, ByteOrder::little); in.remaining() > 0;) threads.push_back(in.u64());
-  return threads;
+  return vm_.words(vm_.get(list, "ThreadsList::_threads"), vm_.get(list, "ThreadsList::_length"));
 }
 
 Running JavaThreads::running(Address thread) const {
@@ -40,18 +35,18 @@ int JavaThreads::native_id(Address thread) const {
   return static_cast<int>(vm_.get(vm_.get(thread, "JavaThread::_osthread"), "OSThread::_thread_id"));
 }
 
-ThreadIdentity JavaThreads::identity(Address thread, const Objects& objects) const {
+Address JavaThreads::object_of(Address thread, const Objects& objects) const {
   const Address slot = thread + vm_.offset("JavaThread::_threadObj");
-  const Address object = objects.root_at(vm_.has("OopHandle::_obj") ? vm_.get(slot, "OopHandle::_obj") : slot);
-  const auto field = [&](std::string_view name) {
-    const auto found = objects.field_of(object, "java/lang/Thread", name);
-    if (!found) throw CaptureError("a thread has no `Thread` object");
-    return object + found->offset;
-  };
-  // The object points back.
-  expect(vm_.word(field("eetop")) == thread, "a thread's object");
-  constexpr size_t longest_name = 200;
-  return {objects.text_of(objects.reference_at(field("name")), longest_name), vm_.word(field("tid"))};
+  const Address object = vm_.has("OopHandle::_obj") ? objects.handle_at(slot) : objects.root_at(slot);
+  // It points back, from when the thread has started until it ends.
+  expect(objects.number_in(object, thread_class, "eetop") == thread, "a thread's object");
+  return object;
+}
+
+ThreadIdentity identity_of(Address object, const Objects& objects) {
+  constexpr size_t longest_name = 2000;
+  return {objects.text_of(objects.reference_in(object, thread_class, "name"), longest_name),
+          objects.number_in(object, thread_class, "tid").value_or(0)};
 }
 
 }  // namespace culprit::hotspot

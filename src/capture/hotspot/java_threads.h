@@ -19,6 +19,10 @@ struct ThreadIdentity {
   uint64_t id = 0;  // `Thread.getId()`
 };
 
+inline constexpr std::string_view thread_class = "java/lang/Thread";
+
+ThreadIdentity identity_of(Address object, const Objects& objects);
+
 class JavaThreads {
  public:
   explicit JavaThreads(const Vm& vm);
@@ -28,8 +32,8 @@ class JavaThreads {
   [[nodiscard]] Running running(Address thread) const;
   // Inside the JVM's own pid namespace.
   [[nodiscard]] int native_id(Address thread) const;
-  // From the `java.lang.Thread`. For a virtual thread it is the carrier's.
-  [[nodiscard]] ThreadIdentity identity(Address thread, const Objects& objects) const;
+  // Its `java.lang.Thread`. For a virtual thread it is the carrier's.
+  [[nodiscard]] Address object_of(Address thread, const Objects& objects) const;
 
  private:
   const Vm& vm_;

@@ -84,17 +84,35 @@ std::string bytecodes_of(const Vm& vm, Address method) {
   return vm.bytes(code_of(vm, method), vm.get(constant_part(vm, method), "ConstMethod::_code_size"));
 }
 
+std::string method_name(const Vm& vm, Address method) {
+  return symbol_text(vm, symbol_of_method(vm, method, "ConstMethod::_name_index"));
+}
+
+std::string signature_of(const Vm& vm, Address method) {
+  return symbol_text(vm, symbol_of_method(vm, method, "ConstMethod::_signature_index"));
+}
+
+bool is_static_method(const Vm& vm, Address method) {
+  return (vm.get(method, "Method::_access_flags") & static_flag) != 0;
+}
+
+uint64_t size_of_parameters(const Vm& vm, Address method) {
+  return vm.get(constant_part(vm, method), "ConstMethod::_size_of_parameters");
+}
+
+uint64_t size_of_locals(const Vm& vm, Address method) {
+  return std::max(size_of_parameters(vm, method), vm.get(constant_part(vm, method), "ConstMethod::_max_locals"));
+}
+
 bool is_native_method(const Vm& vm, Address method) {
-  constexpr uint64_t native_flag = 0x100;  // as in a class file
   return (vm.get(method, "Method::_access_flags") & native_flag) != 0;
 }
 
 SourcePlace place_of(const Vm& vm, Scope scope) {
   expect(is_method(vm, scope.method), "a method");
   const Address holder = holder_of(vm, scope.method);
-  return {source_name(class_name(vm, holder)) + "." +
-              symbol_text(vm, symbol_of_method(vm, scope.method, "ConstMethod::_name_index")),
-          source_file_of(vm, holder), line_of(vm, scope), is_native_method(vm, scope.method)};
+  return {source_name(class_name(vm, holder)) + "." + method_name(vm, scope.method), source_file_of(vm, holder),
+          line_of(vm, scope), is_native_method(vm, scope.method)};
 }
 
 MethodReference reference_of(const Vm& vm, Address caller, const Invocation& call) {

@@ -13,7 +13,7 @@ struct Scope {
   Address method = 0;
   Bci bci = -1;
 
-  bool operator==(const Scope&) const = default;
+  auto operator<=>(const Scope&) const = default;
 };
 
 struct SourcePlace {
@@ -29,6 +29,13 @@ Address holder_of(const Vm& vm, Address method);
 // Where the bytecodes start.
 Address code_of(const Vm& vm, Address method);
 std::string bytecodes_of(const Vm& vm, Address method);
+std::string method_name(const Vm& vm, Address method);
+// `(JLjava/lang/String;)V`
+std::string signature_of(const Vm& vm, Address method);
+bool is_static_method(const Vm& vm, Address method);
+// In slots, with the receiver. A `long` and a `double` take two.
+uint64_t size_of_parameters(const Vm& vm, Address method);
+uint64_t size_of_locals(const Vm& vm, Address method);
 bool is_native_method(const Vm& vm, Address method);
 // Without a line if the bci is negative.
 SourcePlace place_of(const Vm& vm, Scope scope);

@@ -2,48 +2,26 @@
 // ends. A process that was stopped by a signal goes back to that stop.
 #include "capture/hotspot/thread_stop.h"
 
-#include <elf.h>
 #include <fmt/core.h>
-#include <sched.h>
 #include <sys/ptrace.h>
-#include <sys/uio.h>
-#include <sys/user.h>
 #include <sys/wait.h>
 
 #include <future>
-#include <system_error>
 #include <thread>
 
 #include "base/failure.h"
 #include "base/scan.h"
+#include "capture/task_registers.h"
 
 namespace culprit::hotspot {
 namespace {
-
-[[noreturn]] void fail_to_trace() {
-  const bool is_denied = errno == EPERM || errno == EACCES;
-  throw CaptureError(is_denied ? "ptrace is denied, or a debugger has the thread; run as root, and in a container with "
-                                 "SYS_PTRACE"
-                               : "ptrace failed: " + std::generic_category().message(errno));
-}
-
-std::optional<Registers> registers_of(int task) {
-  user_regs_struct all{};
-  iovec buffer{&all, sizeof all};
-  if (ptrace(PTRACE_GETREGSET, task, uintptr_t{NT_PRSTATUS}, &buffer) != 0) return std::nullopt;
-#ifdef __x86_64__
-  return Registers{all.rip, all.rsp, all.rbp};
-#else
-  return std::nullopt;
-#endif
-}
 
 // Returns the signal that the thread was about to take, or 0.
 uintptr_t await_stop(int task) {
   // With WNOWAIT the kernel keeps that signal, and delivers it even if this process is killed now.
   siginfo_t stop{};
   while (waitid(P_PID, static_cast<id_t>(task), &stop, WSTOPPED | WEXITED | WNOWAIT | __WALL) != 0) {
-    if (errno != EINTR) fail_to_trace();
+    if (errno != EINTR) fail_to_trace(errno);
   }
   if (stop.si_code != CLD_TRAPPED) throw CaptureError("the thread has ended");
   const auto status = static_cast<unsigned>(stop.si_status);
@@ -52,11 +30,9 @@ uintptr_t await_stop(int task) {
 
 // Runs on a thread that ends with it, which lets go of the other thread whatever has gone wrong.
 ThreadSnapshot trace_once(int task, const Descriptor& status, const ProcessMemory& memory) {
-  // Where that is allowed, a busy host cannot keep the tracer from ending the stop.
-  const sched_param lowest_real_time{1};
-  sched_setscheduler(0, SCHED_FIFO, &lowest_real_time);
+  take_precedence();
   if (!status) throw CaptureError("the thread has ended");
-  if (ptrace(PTRACE_SEIZE, task, nullptr, nullptr) != 0) fail_to_trace();
+  if (ptrace(PTRACE_SEIZE, task, nullptr, nullptr) != 0) fail_to_trace(errno);
   // The file was opened before, so this also shows that the id has not passed to another thread.
   if (whole_integer<pid_t>(status_field(status.read_all().value_or(""), "TracerPid")) != gettid())
     throw CaptureError("the thread has ended");
@@ -64,15 +40,15 @@ ThreadSnapshot trace_once(int task, const Descriptor& status, const ProcessMemor
   ThreadSnapshot snapshot{.stack = std::string(stack_bytes, '\0')};
 
   const auto start = std::chrono::steady_clock::now();
-  if (ptrace(PTRACE_INTERRUPT, task, nullptr, nullptr) != 0) fail_to_trace();
+  if (ptrace(PTRACE_INTERRUPT, task, nullptr, nullptr) != 0) fail_to_trace(errno);
   const uintptr_t signal = await_stop(task);
   const auto registers = registers_of(task);
-  const bool has_stack = registers && memory.read(registers->sp, snapshot.stack);
+  const bool has_stack = registers && memory.read(registers->sp(), snapshot.stack);
   ptrace(PTRACE_DETACH, task, nullptr, signal);
   snapshot.stopped_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
   if (!registers) throw CaptureError("the thread's registers cannot be read");
-  snapshot.registers = *registers;
+  snapshot.registers = {registers->pc(), registers->sp(), registers->fp()};
   if (!has_stack) snapshot.stack.clear();
   return snapshot;
 }

@@ -1,9 +1,14 @@
 #include "capture/hotspot/vm.h"
 
+#include <elf.h>
 #include <fmt/core.h>
+
+#include <array>
+#include <bit>
 
 #include "base/failure.h"
 #include "base/scan.h"
+#include "base/wording.h"
 #include "formats/java/java_version.h"
 
 namespace culprit::hotspot {
@@ -44,6 +49,13 @@ class ExportedTable {
   std::string name_;
 };
 
+template <class Record>
+Record record_at(const ReadMemory& memory, Address address) {
+  Record record{};
+  expect(memory(address, {reinterpret_cast<char*>(&record), sizeof record}), "the start of libjvm");
+  return record;
+}
+
 }  // namespace
 
 Symbols symbols_of(const ElfFile& libjvm, uint64_t load_bias) {
@@ -56,6 +68,36 @@ Symbols symbols_of(const ElfFile& libjvm, uint64_t load_bias) {
       symbols.emplace(name, address + load_bias);
     return true;
   });
+  return symbols;
+}
+
+Symbols symbols_in_memory(const ReadMemory& memory, Address start) {
+  const auto header = record_at<Elf64_Ehdr>(memory, start);
+  if (header.e_ident[EI_CLASS] != ELFCLASS64) throw CaptureError("the memory of a 32-bit JVM is not read");
+  std::map<int64_t, uint64_t> dynamic;
+  for (size_t index = 0; index < std::min<size_t>(header.e_phnum, 100); ++index) {
+    const auto segment = record_at<Elf64_Phdr>(memory, start + header.e_phoff + index * sizeof(Elf64_Phdr));
+    const uint64_t size = segment.p_type == PT_DYNAMIC ? std::min<uint64_t>(segment.p_memsz, 4096) : 0;
+    for (uint64_t at = 0; at < size; at += sizeof(Elf64_Dyn)) {
+      const auto entry = record_at<Elf64_Dyn>(memory, start + segment.p_vaddr + at);
+      dynamic.emplace(entry.d_tag, entry.d_un.d_val);
+    }
+  }
+  // glibc's loader moves these addresses to where the library lies, and musl's does not.
+  const auto place = [&](int64_t tag) { return dynamic[tag] < start ? start + dynamic[tag] : dynamic[tag]; };
+  constexpr uint64_t most_name_bytes = 16U << 20U;
+  std::string names(std::min(dynamic[DT_STRSZ], most_name_bytes), '\0');
+  expect(memory(place(DT_STRTAB), names), "the start of libjvm");
+  // Nothing states the number of symbols.
+  Symbols symbols;
+  for (uint64_t index = 0; index < names.size(); ++index) {
+    Elf64_Sym entry{};
+    if (!memory(place(DT_SYMTAB) + index * sizeof entry, {reinterpret_cast<char*>(&entry), sizeof entry}) ||
+        entry.st_name >= names.size())
+      break;
+    const std::string_view name = std::string_view(names).substr(entry.st_name, 100);
+    if (name.starts_with("gHotSpotVM")) symbols.emplace(name.substr(0, name.find('\0')), start + entry.st_value);
+  }
   return symbols;
 }
 
@@ -109,7 +151,7 @@ void Vm::read_tables() {
 }
 
 void Vm::read_flags() {
-  const std::string type(before(either({"JVMFlag::flags", "Flag::flags"}), "::"));
+  const std::string& type = flag_type_ = before(either({"JVMFlag::flags", "Flag::flags"}), "::");
   const uint64_t count = get_static(type + "::numFlags");
   expect(count < most_table_rows, "the table of flags");
   const uint64_t size = size_of(type);
@@ -117,7 +159,7 @@ void Vm::read_flags() {
   const uint64_t value_offset = offset(type + "::_addr");
   Address row = get_static(type + "::flags");
   for (uint64_t index = 0; index < count; ++index, row += size) {
-    if (const Address name = word(row + name_offset)) flags_[text(name)] = word(row + value_offset);
+    if (const Address name = word(row + name_offset)) flags_[text(name)] = {row, word(row + value_offset)};
   }
 }
 
@@ -127,6 +169,11 @@ std::optional<Address> Vm::symbol(std::string_view name) const {
 }
 
 const Vm::Field* Vm::find_field(std::string_view name) const {
+  const auto [found, is_new] = found_fields_.try_emplace(absl::string_view(name.data(), name.size()), nullptr);
+  return is_new ? found->second = search_field(name) : found->second;
+}
+
+const Vm::Field* Vm::search_field(std::string_view name) const {
   if (const Field* field = find_in(fields_, name)) return field;
   constexpr int most_bases = 8;
   const Type* type = find_in(types_, before(name, "::"));
@@ -150,7 +197,7 @@ std::string_view Vm::either(std::initializer_list<std::string_view> fields) cons
 }
 
 uint64_t Vm::size_of(std::string_view type) const {
-  if (type.ends_with('*') || type.ends_with("*const")) return word_size;
+  if (contains(after_last(type, '>'), "*")) return word_size;
   while (!types_.contains(type)) {
     if (!take(type, "const ") && !take(type, "volatile ")) fail_to_find(type);
   }
@@ -173,12 +220,41 @@ std::vector<std::string> Vm::fields_of(std::string_view type) const {
 
 uint64_t Vm::get(Address object, std::string_view field) const {
   const Field& found = require_field(field);
-  return integer(object + found.offset, size_of(found.type));
+  if (found.size == 0) found.size = size_of(found.type);
+  return integer(object + found.offset, found.size);
 }
 
 std::optional<bool> Vm::flag(std::string_view name) const {
-  const Address* value = find_in(flags_, name);
-  return value == nullptr ? std::nullopt : std::optional(integer(*value, 1) != 0);
+  const Flag* found = find_in(flags_, name);
+  return found == nullptr ? std::nullopt : std::optional(integer(found->value, 1) != 0);
+}
+
+std::string Vm::changed_flags() const {
+  // A flag's type is a name up to JDK 15, and then a position in this list.
+  constexpr auto types =
+      std::to_array<std::string_view>({"bool", "int", "uint", "intx", "uintx", "uint64_t", "size_t"});
+  constexpr uint64_t origin_bits = 0xF;
+  std::vector<std::string> changed;
+  for (const auto& [name, place] : flags_) {
+    if ((get(place.row, flag_type_ + "::_flags") & origin_bits) == 0) continue;
+    const uint64_t code = get(place.row, flag_type_ + "::_type");
+    constexpr uint64_t lowest_address = 4096;
+    const std::string type =
+        code >= lowest_address ? text(code) : std::string(code < types.size() ? types.at(code) : "");
+    if (type == "bool") {
+      changed.push_back(fmt::format("-XX:{}{}", integer(place.value, 1) != 0 ? '+' : '-', name));
+    } else if (std::ranges::count(types, type) > 0) {
+      changed.push_back(fmt::format("-XX:{}={}", name, integer(place.value, type.ends_with("int") ? 4 : word_size)));
+    }
+  }
+  return joined(changed, " ");
+}
+
+uint64_t Vm::object_alignment() const {
+  const Flag* found = find_in(flags_, "ObjectAlignmentInBytes");
+  const uint64_t alignment = found != nullptr ? integer(found->value, 4) : 0;
+  expect(alignment >= word_size && std::has_single_bit(alignment), "the alignment of objects");
+  return alignment;
 }
 
 uint64_t Vm::integer(Address address, size_t size) const {
@@ -193,6 +269,14 @@ std::string Vm::bytes(Address address, uint64_t size) const {
   std::string buffer(size, '\0');
   expect(memory_(address, buffer), "a pointer");
   return buffer;
+}
+
+std::vector<uint64_t> Vm::words(Address address, uint64_t count) const {
+  constexpr uint64_t most_words = 4U << 20U;
+  expect(count <= most_words, "a length");
+  std::vector<uint64_t> all(count);
+  expect(memory_(address, {reinterpret_cast<char*>(all.data()), count * word_size}), "a pointer");
+  return all;
 }
 
 std::string Vm::text(Address address) const {

@@ -53,19 +53,9 @@ Descriptor connect_to_listener(const Target& target) {
   return connection;
 }
 
-bool has_thread_named(const Target& target, std::string_view name) {
-  // The JVM's own threads come early, unless ids have wrapped around.
-  std::vector<int> ids = target.numbers_in("task");
-  std::rotate(ids.begin(), std::ranges::lower_bound(ids, target.pid()), ids.end());
-  return std::ranges::any_of(
-      ids, [&](int id) { return target.read(fmt::format("task/{}/comm", id)).value_or("").starts_with(name); });
-}
-
 // SIGQUIT ends a JVM that is still starting or runs with -Xrs, and means something else to a program that embeds one.
 void check_that_signal_is_safe(const Target& target) {
   const std::string status = target.read("status").value_or("");
-  if (contains_any(status_field(status, "State"), {"stopped", "tracing stop"}))
-    throw StepError(fmt::format("it is stopped; `kill -CONT {}` lets it go on", target.pid()));
   const std::string bytes = read_perf_file(target).value_or("");
   const PerfCounters counters(bytes);
   const std::string options = fmt::format("{} {} {}", counters.text("java.rt.vmArgs"),
@@ -81,8 +71,8 @@ void check_that_signal_is_safe(const Target& target) {
         "it is at its limit of threads, where attaching would end it; raise `pids.max` or `ulimit -u` a little first");
   const uint64_t caught = leading_integer(status_field(status, "SigCgt"), 16).value_or(0);
   // Before 8u222 the kernel is not told the names of threads.
-  const bool has_dispatcher = has_thread_named(target, "Signal Dispatch") ||
-                              (counters.count("sun.rt.vmInitDoneTime") > 0 && !has_thread_named(target, "VM Thread") &&
+  const bool has_dispatcher = target.task_named("Signal Dispatch") ||
+                              (counters.count("sun.rt.vmInitDoneTime") > 0 && !target.task_named("VM Thread") &&
                                !contains_any(options, {"-Xrs", "+ReduceSignalUsage"}));
   if ((caught >> (SIGQUIT - 1U) & 1U) == 0 || !has_dispatcher)
     throw StepError("it does not listen, and SIGQUIT could end it: it is still starting, or runs with `-Xrs`");
@@ -91,6 +81,7 @@ void check_that_signal_is_safe(const Target& target) {
 }  // namespace
 
 void start_listener(const Target& target, const Patience& patience) {
+  if (target.is_stopped()) throw StepError(fmt::format("it is stopped; `kill -CONT {}` lets it go on", target.pid()));
   if (connect_to_listener(target)) return;
   check_that_signal_is_safe(target);
   const Descriptor folder = target.open_in_root("/tmp", O_PATH | O_DIRECTORY);

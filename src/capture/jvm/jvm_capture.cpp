@@ -5,6 +5,7 @@
 #include "base/failure.h"
 #include "base/scan.h"
 #include "base/wording.h"
+#include "capture/clock.h"
 #include "capture/hotspot/safepoint_watch.h"
 #include "capture/jvm/collection_watch.h"
 #include "capture/jvm/dump_hints.h"
@@ -13,6 +14,7 @@
 #include "capture/jvm/harmless_flags.h"
 #include "capture/jvm/jvm_room.h"
 #include "capture/jvm/perf_file.h"
+#include "capture/outside/forced_capture.h"
 
 namespace culprit {
 namespace {
@@ -35,12 +37,11 @@ class JvmCapture {
   void take_samples() {
     capture_.progress.begin("Capturing");
     if (!target_.open("root", O_PATH)) target_.fail_to("look at");
-    is_listening_ =
-        capture_.attempt("thread dumps", [&] { start_listener(target_, patience(quick_answer_seconds, 3)); });
-    ask("flags", [&](const Patience& limit) {
-      flags_ = ask_jvm(target_, jcmd("VM.flags"), limit);
-      capture_.bundle.add("flags.txt", harmless_flags(flags_) + "\n");
-    });
+    is_listening_ = !options_.is_forced &&
+                    capture_.attempt("attach", [&] { start_listener(target_, patience(quick_answer_seconds)); });
+    if (!ask("flags", [&](const Patience& limit) { flags_ = ask_jvm(target_, jcmd("VM.flags"), limit); }))
+      force([&](ForcedCapture& forced) { flags_ = forced.flags(); });
+    if (!flags_.empty()) capture_.bundle.add("flags.txt", harmless_flags(flags_) + "\n");
     const size_t count = plan_samples();
     const double gap = options_.seconds / static_cast<double>(std::max<size_t>(count - 1, 1));
     double earliest = 0;
@@ -59,7 +60,8 @@ class JvmCapture {
                        [&] { capture_.bundle.add("flight.jfr", flight_->land(patience(2 * quick_answer_seconds))); });
     flight_.reset();
     // Last of the quick steps, because it can hang on the lock that the Finalizer thread waits for.
-    if (hints_.is_finalizer_busy && (!contains(flags_, "OutOfMemoryError") || has_room_for("finalizer queue")))
+    if (is_listening_ && hints_.is_finalizer_busy &&
+        (!contains(flags_, "OutOfMemoryError") || has_room_for("finalizer queue")))
       save("finalizer queue", "finalizers.txt", jcmd("GC.finalizer_info"));
   }
 
@@ -72,27 +74,55 @@ class JvmCapture {
   }
 
   void take_heap() {
+    std::string refusal;
+    if (is_listening_) try {
+        return ask_for_heap();
+      } catch (const StepError& error) {
+        refusal = error.what();
+        options_.announce("the JVM wrote no heap dump: " + refusal);
+      }
+    try {
+      (forced_ ? *forced_ : forced_.emplace(capture_)).save_heap();
+    } catch (const CaptureError& error) {
+      throw CaptureError(fmt::format("no heap dump: {}{}", refusal.empty() ? "" : refusal + ", and ", error.what()));
+    } catch (const Shortage& shortage) {
+      throw CaptureError(fmt::format("the heap dump {}", shortage.what()));
+    }
+  }
+
+ private:
+  void ask_for_heap() {
     const double bytes = used_heap_bytes();
     options_.announce(fmt::format(
         "the heap dump pauses process {} for a full collection and about {} of writing, takes up to {} of its disk, "
         "and holds its secrets",
         target_.pid(), format_duration(std::max(1.0, bytes / written_bytes_per_second)), format_bytes(2 * bytes)));
     capture_.progress.begin("Dumping the heap");
-    try {
-      if (!is_listening_) throw StepError("the JVM does not answer");
-      // References take eight bytes in the file, and often four in memory.
-      const ScratchFolder folder(target_, 2 * bytes);
-      const std::string answer = ask_jvm(target_, {"dumpheap", folder.path_of("heap.hprof"), "-live"},
-                                         patience(seconds_per_minute + 20 * bytes / written_bytes_per_second));
-      if (auto file = folder.take("heap.hprof")) capture_.bundle.add("heap.hprof", std::move(file));
-      if (!contains(answer, "Heap dump file created"))
-        throw StepError("the JVM said " + first_words_of(after_last(trim(answer), '\n')));
-    } catch (const StepError& error) {
-      throw CaptureError(fmt::format("the heap dump failed: {}", error.what()));
-    }
+    // References take eight bytes in the file, and often four in memory.
+    const ScratchFolder folder(target_, 2 * bytes);
+    const std::string answer = ask_jvm(target_, {"dumpheap", folder.path_of("heap.hprof"), "-live"},
+                                       patience(seconds_per_minute + 20 * bytes / written_bytes_per_second));
+    auto file = folder.take("heap.hprof");
+    if (file == nullptr || !contains(answer, "Heap dump file created"))
+      throw StepError("the JVM said " + first_words_of(after_last(trim(answer), '\n')));
+    capture_.bundle.add("heap.hprof", std::move(file));
   }
 
- private:
+  // Reads from outside what the JVM does not give. After a failure it is not tried again.
+  void force(const std::function<void(ForcedCapture&)>& action) {
+    if (!can_force_) return;
+    if (!forced_ && !options_.is_forced)
+      options_.announce(
+          fmt::format("process {} does not answer, so it is stopped briefly and its memory is read", target_.pid()));
+    can_force_ = capture_.attempt("reading of its memory", [&] {
+      try {
+        action(forced_ ? *forced_ : forced_.emplace(capture_));
+      } catch (const CaptureError& error) {
+        capture_.wait_until(0);
+        throw StepError(error.what());
+      }
+    });
+  }
   template <class Read>
   [[nodiscard]] double from_counters(Read read) const {
     const std::string bytes = read_perf_file(perf_file_).value_or("");
@@ -111,26 +141,28 @@ class JvmCapture {
     });
   }
 
-  // While the JVM is paused it cannot answer, so that time counts only against a longer limit.
-  [[nodiscard]] Patience patience(double seconds, double stretch = 8) const {
-    return [this, seconds, stretch, counted = 0.0, previous = 0.0](double waited) mutable {
-      capture_.wait_until(0);
-      const double step = waited - std::exchange(previous, waited);
-      counted += collections_.is_collecting() || (safepoints_ && safepoints_->is_stalled()) ? step / stretch : step;
-      return counted < seconds;
-    };
+  // While the JVM is paused it cannot answer, so that time counts only against a longer limit, the more so if
+  // there is no other way in.
+  [[nodiscard]] Patience patience(double seconds) const {
+    return
+        [this, seconds, stretch = target_.open("mem") ? 2 : 8, counted = 0.0, previous = 0.0](double waited) mutable {
+          capture_.wait_until(0);
+          const double step = waited - std::exchange(previous, waited);
+          counted += collections_.is_collecting() || (safepoints_ && safepoints_->is_stalled()) ? step / stretch : step;
+          return counted < seconds;
+        };
   }
 
   size_t plan_samples() {
     const double pause = target_.threads() / dumped_threads_per_second;
     const double walk = options_.takes_locks ? used_heap_bytes() / walked_bytes_per_second : 0;
-    if (is_listening_ && pause + walk > slight_pause_seconds)
+    if (pause + walk > slight_pause_seconds)
       options_.announce(
           fmt::format("each thread dump pauses process {} for about {}", target_.pid(), format_duration(pause + walk)));
     if (options_.seconds <= 0) return 1;
     constexpr double seconds_between_dumps = 10;
     constexpr double most_samples = 30;
-    return is_listening_ && pause > 2 * slight_pause_seconds
+    return pause > 2 * slight_pause_seconds
                ? 2
                : static_cast<size_t>(std::clamp(options_.seconds / seconds_between_dumps + 1, 3.0, most_samples));
   }
@@ -162,11 +194,15 @@ class JvmCapture {
   }
 
   void take_threads(const std::string& prefix) {
-    ask(
+    const bool is_answered = ask(
         "thread dump",
         [&](const Patience& limit) {
           const auto dump = [&] { return ask_jvm(target_, {"threaddump", takes_locks_ ? "-l" : ""}, limit); };
           std::string text = dump();
+          if (const auto shown = leading_timestamp(text)) {
+            constexpr double zone_step = 15 * seconds_per_minute;
+            zone_seconds_ = zone_step * std::round((shown->seconds - wall_seconds()) / zone_step);
+          }
           const DumpHints hints = hints_in(text);
           if (hints.has_lock_waiters && !takes_locks_ &&
               used_heap_bytes() / walked_bytes_per_second < slight_pause_seconds) {
@@ -179,7 +215,11 @@ class JvmCapture {
           capture_.bundle.add(prefix + "threads.txt", with_names_masked(text));
         },
         2 * quick_answer_seconds);
-    if (hints_.has_virtual_threads && can_list_virtual_threads_)
+    if (!is_answered)
+      force([&](ForcedCapture& forced) {
+        capture_.bundle.add(prefix + "threads.txt", forced.thread_dump(zone_seconds_));
+      });
+    if (is_listening_ && hints_.has_virtual_threads && can_list_virtual_threads_)
       can_list_virtual_threads_ =
           has_room_for("dump of virtual threads") &&
           ask(
@@ -233,6 +273,9 @@ class JvmCapture {
   CollectionWatch collections_;
   std::optional<SafepointWatch> safepoints_;
   bool is_listening_ = false;
+  bool can_force_ = true;
+  std::optional<ForcedCapture> forced_;
+  double zone_seconds_ = 0;  // of the JVM's own dumps, with which others must line up
   bool takes_locks_ = options_.takes_locks;
   bool can_list_virtual_threads_ = true;
   std::string flags_;

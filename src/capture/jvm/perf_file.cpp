@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "base/scan.h"
+#include "capture/clock.h"
 #include "capture/jvm/harmless_flags.h"
 
 namespace culprit {
@@ -38,7 +39,7 @@ std::string without_secrets(std::string bytes) {
 double uptime_seconds(const PerfCounters& counters) {
   if (const auto ticks = counters.number("sun.os.hrt.ticks"))
     return *ticks / std::max(1.0, counters.number("sun.os.hrt.frequency").value_or(1));
-  const double now = std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+  const double now = wall_seconds();
   return now - counters.number("sun.rt.createVmBeginTime").value_or(0) / 1000;
 }
 

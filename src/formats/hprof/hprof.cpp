@@ -6,6 +6,7 @@
 #include "formats/hprof/heap_index.h"
 #include "formats/hprof/hprof_contents.h"
 #include "formats/hprof/hprof_threads.h"
+#include "formats/java/from_memory.h"
 #include "heap/object_sizes.h"
 #include "input/limits.h"
 
@@ -128,6 +129,8 @@ class HprofReader {
                               survey_.damage_offset));
     if (!dump_->is_whole)
       add_problem("objects and roots are missing, so sizes are too low, and garbage counts as live");
+    if (const std::string_view lack = stated_lack(outline_.name(from_memory_string_id)); !lack.empty())
+      add_problem(fmt::format("is partial: {}", lack));
     if (!classes_.problem.empty()) add_problem(classes_.problem);
     if (misfit_offset_ != 0)
       add_problem(fmt::format("has objects that fit no class, whose references are left out; the first is at offset {}",

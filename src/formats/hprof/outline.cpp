@@ -5,8 +5,6 @@
 namespace culprit {
 namespace {
 
-enum class TopTag : uint8_t { name = 1, load_class, frame = 4, trace, heap = 0x0C, segment = 0x1C, heap_end = 0x2C };
-
 // The JVM's own limit on a name. A stack is cut at as many frames.
 constexpr uint64_t longest_top_record = 65'535 * 8;
 

@@ -8,6 +8,8 @@
 
 namespace culprit {
 
+enum class TopTag : uint8_t { name = 1, load_class, frame = 4, trace, heap = 0x0C, segment = 0x1C, heap_end = 0x2C };
+
 struct HprofFrame {
   uint64_t method = 0;
   uint64_t file = 0;

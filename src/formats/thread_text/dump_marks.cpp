@@ -34,6 +34,7 @@ bool DumpMarks::has_all_java_threads() const { return has_vm_thread && !lacks_st
 
 std::string DumpMarks::describe_loss(const ThreadDump& dump) const {
   if (is_report_alone) return "is a deadlock report without the threads around it";
+  if (!stated_lack.empty()) return "is partial: " + stated_lack;
   if (dump.threads.empty()) {
     return has_banner ? "has no thread that can be read: it is cut short, or was escaped or reformatted on its way here"
                       : "";

@@ -19,6 +19,7 @@ struct DumpMarks {
   bool has_end = false;
   bool has_cut_stack = false;
   bool is_report_alone = false;
+  std::string stated_lack;
   uint32_t last_line = 0;
 
   [[nodiscard]] DumpTraits traits() const;

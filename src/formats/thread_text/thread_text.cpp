@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/scan.h"
+#include "formats/java/from_memory.h"
 #include "formats/java/java_version.h"
 #include "formats/thread_text/deadlock_report.h"
 #include "formats/thread_text/dump_marks.h"
@@ -158,6 +159,10 @@ class ThreadTextReader : public LineFormat {
                text.starts_with("===== END OF THREAD DUMP")) {
       body_.end();
       marks_.has_end = true;
+    } else if (text.starts_with(from_memory_mark)) {
+      body_.end();
+      marks_.has_end = marks_.has_vm_thread = true;
+      marks_.stated_lack = stated_lack(text);
     } else {
       return false;
     }

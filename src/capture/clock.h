@@ -1,0 +1,17 @@
+#pragma once
+
+#include <chrono>
+
+namespace culprit {
+
+// Since 1970.
+inline double wall_seconds() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+// Since some moment that all processes share. It never jumps.
+inline double steady_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace culprit
