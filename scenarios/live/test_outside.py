@@ -38,7 +38,7 @@ def layouts():
     pointers = ["", "-XX:-UseCompressedOops -XX:-UseCompressedClassPointers", "-XX:ObjectAlignmentInBytes=16 -Xmx40g"]
     pointers += ["-XX:+UseCompactObjectHeaders"] * (version >= 25)
     cases += [f"-XX:+Use{collector}GC {flags}" for collector in collectors for flags in pointers]
-    return cases + ["-Xint", "-Xshare:off"] + [f"-XX:LockingMode={mode}" for mode in (1, 2) if version >= 21]
+    return cases + ["-Xint", "-Xshare:off"] + [f"-XX:+UnlockExperimentalVMOptions -XX:LockingMode={mode}" for mode in (1, 2) if version >= 21]
 
 
 def stacks_in(text):
@@ -47,11 +47,17 @@ def stacks_in(text):
     for name, body in re.findall(r'(?ms)^"([^\n]*)" #\d+[^\n]*\n(.*?)(?=\n\n)', text.split("\nFound one Java-level")[0]):
         body = re.sub(r"\([\w.]+(@[^/]*)?/", "(", body)
         body = re.sub(r"/(0x[0-9a-f]+|\d+)\.", ".", body)
-        lines = [line.strip() for line in body.splitlines()]
+        # JDK 11 says this of a monitor that a waiting thread has locked.
+        lines = [line.strip().replace("waiting to re-lock in wait()", "locked") for line in body.splitlines()]
         # The JVM does not always know what a compiled frame waits on, and culprit never knows which class is awaited.
         left_out = ("- waiting on", "- eliminated", "No compile task", "Compiling:")
         stacks[name] = [line for line in lines if not line.startswith(left_out)]
     return {name: stack for name, stack in stacks.items() if not name.startswith(("Attach Listener", "C1 ", "C2 "))}
+
+
+def full_collections(pid):
+    names, figures = subprocess.run([jdk().tool("jstat"), "-gc", str(pid)], capture_output=True, text=True, check=True).stdout.splitlines()
+    return int(figures.split()[names.split().index("FGC")])
 
 
 def table_of(key, *arguments):
@@ -60,11 +66,6 @@ def table_of(key, *arguments):
 
 def own_counts(dump):
     return {row["class"]: row["instances"] for row in table_of("histogram", dump) if row["class"].startswith("example.")}
-
-
-def top_dominators(dump):
-    rows = table_of("dominators", dump)[:3]
-    return [(row["address"], row["class"], row["retained_bytes"], row["retained_objects"]) for row in rows]
 
 
 @unittest.skipUnless(platform.machine() == "x86_64", "memory is read on x86-64 only")
@@ -114,9 +115,12 @@ class Comparisons(WithWarehouse):
                 self.assertEqual(problems_in(report_of(folder / "bundle.tar.gz")), "")
                 self.assertEqual(own_counts(heap), own_counts(own_heap))
                 self.assertEqual(own_counts(heap)["example.shop.Warehouse$Pallet"], 8000)
-                self.assertEqual(top_dominators(heap), top_dominators(own_heap))
+                # The JVM's dump leaves out a few roots, such as the monitors of compiled frames.
+                for ours, theirs in zip(table_of("dominators", heap)[:3], table_of("dominators", own_heap)):
+                    self.assertEqual((ours["address"], ours["class"]), (theirs["address"], theirs["class"]))
+                    self.assertAlmostEqual(ours["retained_bytes"], theirs["retained_bytes"], delta=500)
                 sample = ("--object", "example.shop.Warehouse.SAMPLE")
-                self.assertEqual(table_of("fields", heap, *sample), table_of("fields", own_heap, *sample))
+                self.assertCountEqual(table_of("fields", heap, *sample), table_of("fields", own_heap, *sample))
 
     def test_reads_a_jvm_that_never_rests(self):
         for flags in layouts():
@@ -145,6 +149,7 @@ class Incidents(WithWarehouse):
     def test_finalizer_spiral_without_attach(self):
         name = "finalizer-contended-lock"
         with jvm(build_of(name), name, NO_ATTACH) as pid:
+            await_that(lambda: full_collections(pid) >= 5)
             done = culprit("--pid", pid, "--heap", "--duration", 4, "--format", "json")
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertIn("its memory is read", done.stderr)

@@ -96,8 +96,11 @@ void CoreFile::lend(const std::string& mapped_path, const std::shared_ptr<const 
 }
 
 bool CoreFile::read(uint64_t address, std::span<char> buffer) const {
+  const auto next_in = [&](const std::vector<Extent>& extents) {
+    return std::ranges::upper_bound(extents, address, {}, &Extent::start);
+  };
   const auto find = [&](const std::vector<Extent>& extents) -> const Extent* {
-    const auto next = std::ranges::upper_bound(extents, address, {}, &Extent::start);
+    const auto next = next_in(extents);
     return next != extents.begin() && address < std::prev(next)->end ? &*std::prev(next) : nullptr;
   };
   while (!buffer.empty()) {
@@ -107,7 +110,9 @@ bool CoreFile::read(uint64_t address, std::span<char> buffer) const {
     if (is_lent) extent = find(lent_);
     if (extent == nullptr) return false;
     const uint64_t offset = extent->offset + (address - extent->start);
-    const size_t size = std::min(buffer.size(), extent->end - address);
+    const auto next = next_in(stored_);
+    const size_t size =
+        std::min({buffer.size(), extent->end - address, next != stored_.end() ? next->start - address : SIZE_MAX});
     if (offset >= extent->file->size() || (!is_lent && size > extent->file->size() - offset)) return false;
     extent->file->read(offset, buffer.first(size));
     buffer = buffer.subspan(size);

@@ -131,7 +131,7 @@ std::optional<std::vector<bool>> reference_locals(std::string_view bytecodes, Bc
       if (is_new || merge_locals(next->second, references)) open.insert(next->first);
     }
   }
-  const auto found = states.find(std::max(bci, 0));
+  const auto found = states.find(bytecodes.empty() ? 0 : static_cast<size_t>(bci));
   return found == states.end() ? std::nullopt : std::optional(found->second);
 }
 

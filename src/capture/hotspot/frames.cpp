@@ -64,8 +64,10 @@ const Site& StackWalker::interpreted_site(const InterpretedFrame& frame) {
   const std::pair key(frame.method(), frame.bytecode());
   if (const Site* known = find_in(interpreted_sites_, key)) return *known;
   expect(is_method(vm_, key.first), "an interpreted frame");
-  const uint64_t bci = key.second - code_of(vm_, key.first);
-  Site site{.position = {{key.first, bci < bytecodes_of(vm_, key.first).size() ? static_cast<Bci>(bci) : -1}}};
+  // During a full collection, JDK 8 keeps the index there instead of the address.
+  const uint64_t size = bytecodes_of(vm_, key.first).size();
+  const uint64_t bci = vm_.release() == 8 && key.second < size ? key.second : key.second - code_of(vm_, key.first);
+  Site site{.position = {{key.first, bci < size ? static_cast<Bci>(bci) : -1}}};
   return interpreted_sites_[key] = std::move(site);
 }
 
@@ -106,8 +108,11 @@ std::optional<Registers> StackWalker::step_out(const Registers& frame, std::opti
   }
   if (!blob->is_method()) return caller_of(vm_, *blob, *(stub = frame));
   const Site* site = &compiled_site(*blob, frame.pc);
-  // A frame that is due to be deoptimised returns to a handler, and keeps its real address in a slot.
-  if (!site->is_recorded) {
+  if (!site->is_recorded && stub && walk.activations.empty() && frame.pc < site->code->code_end()) {
+    // No collection can come while a stub lets go of a monitor, so the place of that call is not recorded.
+    walk.is_running = true;
+  } else if (!site->is_recorded) {
+    // A frame that is due to be deoptimised returns to a handler, and keeps its real address in a slot.
     const Address pc = vm_.word(frame.sp + vm_.get(blob->address, "nmethod::_orig_pc_offset"));
     expect(frame.pc >= site->code->code_end() && site->code->has_position(pc), "a return address");
     site = &compiled_site(*blob, pc);
@@ -145,25 +150,47 @@ Walk StackWalker::walk_from_compiled(const Blob& blob, const Registers& frame, c
   return {};
 }
 
+// Of a frame that has called a stub or the JVM without saying so.
+Walk StackWalker::walk_from_caller(const Registers& frame) {
+  const Blob* blob = blob_at(frame.pc);
+  if (blob == nullptr) return {};
+  return blob->is_method() ? walk_from_compiled(*blob, frame, {caller_of(vm_, *blob, frame)}) : walk(frame);
+}
+
+// Stubs and the JVM's own functions keep a chain of frame pointers.
+Walk StackWalker::walk_along_chain(Registers frame) try {
+  constexpr int most_links = 16;
+  constexpr uint64_t largest_frame = 1U << 16U;
+  for (int links = 0; links < most_links && frame.fp - frame.sp < largest_frame; ++links) {
+    frame = caller_above(vm_, {.sp = frame.fp}, 1, true);
+    const Blob* blob = blob_at(frame.pc);
+    if (blob != nullptr && (blob->is_method() || blob->is_interpreter())) return walk_from_caller(frame);
+  }
+  return {};
+} catch (const CaptureError&) {
+  return {};
+}
+
 // A wrong guess at the top all but never leads down to where the thread began.
 Walk StackWalker::walk_running(const Registers& registers) try {
   const Blob* top = blob_at(registers.pc);
   if (top != nullptr && top->is_method())
     return walk_from_compiled(*top, registers, possible_callers(vm_, *top, registers));
-  Registers guess = top != nullptr && top->is_interpreter() ? registers : caller_above(vm_, registers, 0, false);
-  // Stubs and the JVM's own functions keep a chain of frame pointers, if they have a frame.
-  constexpr int most_guesses = 16;
-  Registers frame = registers;
-  for (int guesses = 0; guesses < most_guesses; ++guesses) {
-    const Blob* blob = blob_at(guess.pc);
-    Walk found = blob == nullptr     ? Walk{}
-                 : blob->is_method() ? walk_from_compiled(*blob, guess, {caller_of(vm_, *blob, guess)})
-                                     : walk(guess);
-    if (found.is_whole) return found;
-    if (frame.fp < frame.sp) break;
-    guess = frame = caller_above(vm_, {.sp = frame.fp}, 1, true);
+  Walk found = top != nullptr && top->is_interpreter() ? walk(registers)
+                                                       : walk_from_caller(caller_above(vm_, registers, 0, false));
+  if (!found.is_whole) found = walk_along_chain(registers);
+  // The C library uses rbp for other things, and has saved it nearby. A chain that is left over from an earlier call
+  // ends at a call of Java code.
+  constexpr uint64_t most_words = 64;
+  for (uint64_t words = 0; top == nullptr && !found.is_whole && words < most_words; ++words) {
+    const Address fp = vm_.word(registers.sp + words * word_size);
+    found = walk_along_chain({.sp = registers.sp, .fp = fp});
+    if (!found.is_whole) continue;
+    const Activation& first = found.activations.at(0);
+    found.is_whole =
+        first.site->code != nullptr ? !first.site->is_recorded : InterpretedFrame{vm_, first.at.fp}.last_operand() == 0;
   }
-  return {};
+  return found.is_whole ? found : Walk{};
 } catch (const CaptureError&) {
   return {};
 }

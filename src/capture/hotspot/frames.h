@@ -84,6 +84,8 @@ class StackWalker {
   std::optional<Registers> step_out(const Registers& frame, std::optional<Registers>& stub, Walk& walk);
   std::optional<Registers> find_carrier(Address sp);
   Walk walk_from_compiled(const Blob& blob, const Registers& frame, const std::vector<Registers>& callers);
+  Walk walk_from_caller(const Registers& frame);
+  Walk walk_along_chain(Registers frame);
 
   const Vm& vm_;
   HashMap<Address, std::unique_ptr<Blob>> blobs_;  // by pc

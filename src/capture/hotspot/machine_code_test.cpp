@@ -32,6 +32,37 @@ std::optional<Surroundings> survey(const std::string& hex, const std::set<uint64
 
 }  // namespace
 
+TEST(Bytecodes, KnowsWhichParametersAreReferences) {
+  EXPECT_THAT(reference_parameters("(J[DLa/L;I)La;", false, 7),
+              ElementsAre(true, false, false, true, true, false, false));
+  EXPECT_THAT(reference_parameters("([[La;D)V", true, 3), ElementsAre(true, false, false));
+}
+
+TEST(Bytecodes, ALocalIsAReferenceOnlyIfItIsOneOnEveryWayThere) {
+  const std::string code = from_hex(
+      "01 4c"       //  0  a reference into 1
+      "1a 99 0008"  //  2  to 11 or on
+      "01 4d"       //  6  a reference into 2
+      "a7 fffa"     //  8  back to 2
+      "09 3f"       // 11  a long into 0 and 1
+      "b1"          // 13  return
+      "4d b1");     // 14  a handler
+  const auto at = [&](Bci bci) { return reference_locals(code, bci, {false, false, false}); };
+  EXPECT_THAT(at(8), testing::Optional(ElementsAre(false, true, true)));
+  EXPECT_THAT(at(11), testing::Optional(ElementsAre(false, true, false)));
+  EXPECT_THAT(at(13), testing::Optional(ElementsAre(false, false, false)));
+  EXPECT_EQ(at(15), std::nullopt);
+}
+
+TEST(Bytecodes, FollowsEveryCaseOfASwitch) {
+  for (const char* choice : {"aa000000 00000018 00000001 00000002 00000019 0000001b",
+                             "ab000000 00000019 00000001 00000007 0000001b 00000000"}) {
+    const std::string code = from_hex(std::string(choice) + "b1 4b b1 4c b1");
+    EXPECT_THAT(reference_locals(code, 26, {false, false}), testing::Optional(ElementsAre(true, false)));
+    EXPECT_THAT(reference_locals(code, 28, {false, false}), testing::Optional(ElementsAre(false, true)));
+  }
+}
+
 TEST(X86, KnowsTheLengthOfEachEncoding) {
   for (const char* hex : {"90", "49ba 1122334455667788", "66 c7 40 08 3412", "48 81 c4 00010000", "8b 04 25 00000000",
                           "8b 05 00000000", "41 8b 44 9a 10", "f7 c1 00010000", "f7 d9", "66 66 0f 1f 84 00 00000000",

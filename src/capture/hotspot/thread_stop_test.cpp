@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "base/failure.h"
+#include "capture/freeze.h"
 
 #ifdef __x86_64__
 
@@ -56,6 +57,30 @@ class ThreadStop : public testing::Test {
 
   pid_t child = 0;
 };
+
+TEST_F(ThreadStop, AFreezeHoldsTheProcessStillAndLosesNoSignal) {
+  const Target target(child);
+  for (int round = 0; round < 50; ++round) {
+    Freeze freeze(target, {});
+    const uint64_t raised = signal_tally->raised;
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+    EXPECT_EQ(signal_tally->raised, raised);
+    freeze.end();
+    await_progress();
+  }
+  EXPECT_EQ(signal_tally->lost, 0U);
+}
+
+TEST_F(ThreadStop, AFreezeWaitsForItsMomentAndEndsByItself) {
+  const Target target(child);
+  const uint64_t due = signal_tally->raised + 1000;
+  Freeze freeze(
+      target,
+      {.is_good_moment = [&] { return signal_tally->raised > due; }, .patience_seconds = 600, .most_seconds = 1});
+  EXPECT_GT(signal_tally->raised, due);
+  await_progress();
+  EXPECT_THROW(freeze.end(), CaptureError);
+}
 
 TEST_F(ThreadStop, LosesNoSignal) {
   const Target target(child);
