@@ -69,11 +69,11 @@ def own_counts(dump):
 
 
 @unittest.skipUnless(platform.machine() == "x86_64", "memory is read on x86-64 only")
-class WithWarehouse(unittest.TestCase):
+class WithDepot(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         ledger = scenario_named("deadlock-monitors")
-        cls.build = compile_programs(jdk(), [ledger, replace(ledger, command="shop.Warehouse")], new_folder() / "classes")
+        cls.build = compile_programs(jdk(), [ledger, replace(ledger, command="shop.Depot")], new_folder() / "classes")
 
     @contextmanager
     def program(self, command, *flags, prefix=()):
@@ -98,33 +98,33 @@ class WithWarehouse(unittest.TestCase):
         return subprocess.run([jdk().tool("jcmd"), str(process.pid), *command], capture_output=True, check=True).stdout.decode()
 
 
-class Comparisons(WithWarehouse):
+class Comparisons(WithDepot):
     maxDiff = None
 
     def test_equals_the_dumps_of_the_jvm_itself(self):
         for flags in layouts():
-            with self.subTest(flags), self.program("Warehouse", *flags.split()) as process:
+            with self.subTest(flags), self.program("Depot", *flags.split()) as process:
                 own_heap = new_folder() / "own.hprof"
                 self.ask(process, "GC.heap_dump", own_heap)
                 own_threads = self.ask(process, "Thread.print", "-l")
                 folder = self.force(process, "--heap")
                 threads, heap = (folder / "t1-threads.txt").read_text(), folder / "heap.hprof"
                 self.assertEqual(stacks_in(threads), stacks_in(own_threads))
-                self.assertIn("Warehouse.lift", str(stacks_in(threads)["loader"]))
+                self.assertIn("Depot.lift", str(stacks_in(threads)["loader"]))
                 self.assertRegex(threads, r'(?s)"guard".*?synchronizers:\n\t- <\w+> \(a java.util.concurrent.locks.ReentrantLock')
                 self.assertEqual(problems_in(report_of(folder / "bundle.tar.gz")), "")
                 self.assertEqual(own_counts(heap), own_counts(own_heap))
-                self.assertEqual(own_counts(heap)["example.shop.Warehouse$Pallet"], 8000)
+                self.assertEqual(own_counts(heap)["example.shop.Depot$Pallet"], 8000)
                 # The JVM's dump leaves out a few roots, such as the monitors of compiled frames.
                 for ours, theirs in zip(table_of("dominators", heap)[:3], table_of("dominators", own_heap)):
                     self.assertEqual((ours["address"], ours["class"]), (theirs["address"], theirs["class"]))
                     self.assertAlmostEqual(ours["retained_bytes"], theirs["retained_bytes"], delta=500)
-                sample = ("--object", "example.shop.Warehouse.SAMPLE")
+                sample = ("--object", "example.shop.Depot.SAMPLE")
                 self.assertCountEqual(table_of("fields", heap, *sample), table_of("fields", own_heap, *sample))
 
     def test_reads_a_jvm_that_never_rests(self):
         for flags in layouts():
-            with self.subTest(flags), self.program("Warehouse busy", "-Xmn2m", *flags.split()) as process:
+            with self.subTest(flags), self.program("Depot busy", "-Xmn2m", *flags.split()) as process:
                 folder = self.force(process, "--heap")
                 stacks = stacks_in((folder / "t1-threads.txt").read_text())
                 for packer in (stacks["packer-1"], stacks["packer-2"]):
@@ -132,7 +132,7 @@ class Comparisons(WithWarehouse):
                 # Each packer's frames alone hold 500.
                 problems = problems_in(report_of(folder / "heap.hprof"))
                 self.assertRegex(problems, "^$|^is partial: what only the frames")
-                pallets = own_counts(folder / "heap.hprof")["example.shop.Warehouse$Pallet"]
+                pallets = own_counts(folder / "heap.hprof")["example.shop.Depot$Pallet"]
                 self.assertIn(pallets, (8000, 8500, 9000) if problems else (9000,))
 
     def test_reads_the_threads_of_zgc_and_refuses_its_heap(self):
@@ -145,7 +145,7 @@ class Comparisons(WithWarehouse):
         self.assertEqual(alarms_in(json.loads(done.stdout))[:1], ["deadlock"])
 
 
-class Incidents(WithWarehouse):
+class Incidents(WithDepot):
     def test_finalizer_spiral_without_attach(self):
         name = "finalizer-contended-lock"
         with jvm(build_of(name), name, NO_ATTACH) as pid:
@@ -156,6 +156,10 @@ class Incidents(WithWarehouse):
         report = json.loads(done.stdout)
         self.assertIn("heap-dump", kinds_in(report))
         self.assertEqual(faults_in(report, scenario_named(name).verdict), [])
+
+    def test_stopping_a_thread_does_not_count_as_its_progress(self):
+        with jvm(build_of("stuck-socket"), "stuck-socket", NO_ATTACH) as pid:
+            self.assertEqual(faults_in(report_of("--pid", pid), Verdict("stuck-io", "StockClient.fetchLevel")), [])
 
     def test_pinned_carriers_without_attach(self):
         try:
@@ -169,7 +173,8 @@ class Incidents(WithWarehouse):
         with self.program("Ledger") as process:
             os.kill(process.pid, signal.SIGSTOP)
             await_that(lambda: thread_states(process.pid) == {"T"})
-            report = report_of("--pid", process.pid, "--duration", 0, "--heap")
+            report = report_of("--pid", process.pid, "--heap")
+            self.assertEqual(sum(entry["kind"] == "thread-dump" for entry in report["evidence"]), 1)
             self.assertEqual(faults_in(report, Verdict("deadlock", "Ledger.charge Ledger.refund")), [])
             self.assertIn("heap-dump", kinds_in(report))
             await_that(lambda: thread_states(process.pid) == {"T"})
@@ -178,7 +183,7 @@ class Incidents(WithWarehouse):
             os.kill(process.pid, signal.SIGCONT)
 
 
-class Safety(WithWarehouse):
+class Safety(WithDepot):
     def interrupt_while_frozen(self, process, ending):
         """Returns culprit, which has got the signal while the process was stopped."""
         while True:
@@ -196,13 +201,13 @@ class Safety(WithWarehouse):
             capture.communicate()
 
     def test_resumes_when_culprit_is_killed(self):
-        with self.program("Warehouse") as process, self.interrupt_while_frozen(process, signal.SIGKILL):
+        with self.program("Depot") as process, self.interrupt_while_frozen(process, signal.SIGKILL):
             await_that(lambda: not thread_states(process.pid) & {"t", "T"})
             self.assertIn("guard", self.ask(process, "Thread.print"))
 
     @unittest.skipUnless("CULPRIT_WIDE" in os.environ, "set CULPRIT_WIDE")
     def test_resumes_when_culprit_is_stopped(self):
-        with self.program("Warehouse") as process, self.interrupt_while_frozen(process, signal.SIGSTOP) as capture:
+        with self.program("Depot") as process, self.interrupt_while_frozen(process, signal.SIGSTOP) as capture:
             await_that(lambda: not thread_states(process.pid) & {"t", "T"})
             capture.send_signal(signal.SIGCONT)
             self.assertIn("took too long", capture.communicate()[1])
@@ -211,13 +216,13 @@ class Safety(WithWarehouse):
     def test_checks_for_room_before_it_writes(self):
         folder = new_folder()
         small = ["unshare", "-m", "sh", "-c", f'mount -t tmpfs -o size=2m none {folder} && TMPDIR={folder} exec "$@"', "sh"]
-        with self.program("Warehouse") as process:
+        with self.program("Depot") as process:
             done = culprit("--pid", process.pid, "--force", "--heap", "--duration", 0, prefix=small)
         self.assertEqual(done.returncode, 4)
         self.assertRegex(done.stderr, r"needs \d+ MiB in the temporary folder")
 
 
-class Cores(WithWarehouse):
+class Cores(WithDepot):
     def core_of(self, process, kept="0x37"):
         """`kept` is what the core holds; 0x33 leaves out what is mapped from files and unchanged."""
         Path(f"/proc/{process.pid}/coredump_filter").write_text(kept)
@@ -233,7 +238,7 @@ class Cores(WithWarehouse):
 
     def test_needs_the_very_libjvm(self):
         libjvm = next(jdk().home.rglob("server/libjvm.so")).resolve()
-        with self.program("Warehouse") as process:
+        with self.program("Depot") as process:
             live = self.force(process, "--heap")
             core = self.core_of(process, "0x33")
         self.check_equal(core, live)

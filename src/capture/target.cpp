@@ -13,6 +13,7 @@
 
 #include "base/failure.h"
 #include "base/scan.h"
+#include "capture/cgroup.h"
 
 namespace culprit {
 namespace {
@@ -143,7 +144,12 @@ Descriptor Target::open_mapped(const Mapping& mapping) const {
 }
 
 bool Target::is_stopped() const {
-  return contains_any(status_field(read("status").value_or(""), "State"), {"stopped", "tracing stop"});
+  const auto says = [&](std::string_view name, std::string_view text) {
+    return std::ranges::any_of(cgroup_files(*this, name),
+                               [&](const CgroupFile& file) { return file.text.starts_with(text); });
+  };
+  return contains_any(status_field(read("status").value_or(""), "State"), {"stopped", "tracing stop"}) ||
+         says("cgroup.freeze", "1") || says("freezer.state", "FROZEN");
 }
 
 std::optional<pid_t> Target::task_named(std::string_view name) const {

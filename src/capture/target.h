@@ -39,7 +39,7 @@ class Target {
   [[nodiscard]] double threads() const;
   // False for a zombie too.
   [[nodiscard]] bool is_alive() const;
-  // By a signal or a debugger.
+  // By a signal, a debugger or its cgroup's freezer.
   [[nodiscard]] bool is_stopped() const;
   // The first thread whose name starts like this. The kernel keeps 15 bytes of it.
   [[nodiscard]] std::optional<pid_t> task_named(std::string_view name) const;

@@ -81,7 +81,9 @@ void check_that_signal_is_safe(const Target& target) {
 }  // namespace
 
 void start_listener(const Target& target, const Patience& patience) {
-  if (target.is_stopped()) throw StepError(fmt::format("it is stopped; `kill -CONT {}` lets it go on", target.pid()));
+  if (target.is_stopped())
+    throw StepError(
+        fmt::format("it is stopped; `kill -CONT {}` lets it go on, unless its container is paused", target.pid()));
   if (connect_to_listener(target)) return;
   check_that_signal_is_safe(target);
   const Descriptor folder = target.open_in_root("/tmp", O_PATH | O_DIRECTORY);

@@ -42,12 +42,14 @@ class JvmCapture {
     if (!ask("flags", [&](const Patience& limit) { flags_ = ask_jvm(target_, jcmd("VM.flags"), limit); }))
       force([&](ForcedCapture& forced) { flags_ = forced.flags(); });
     if (!flags_.empty()) capture_.bundle.add("flags.txt", harmless_flags(flags_) + "\n");
-    const size_t count = plan_samples();
+    const size_t count = target_.is_stopped() ? 1 : plan_samples();
     const double gap = options_.seconds / static_cast<double>(std::max<size_t>(count - 1, 1));
     double earliest = 0;
     for (size_t index = 0; index < count; ++index) {
       // After a slow step, two samples would otherwise be of one moment.
       capture_.wait_until(std::max(earliest, gap * static_cast<double>(index)));
+      // Further dumps of a stopped process would show every thread as stuck.
+      if (index > 0 && target_.is_stopped()) break;
       earliest = capture_.elapsed_seconds() + gap / 2;
       const std::string prefix = fmt::format("t{}-", index + 1);
       sample_os(capture_, prefix);

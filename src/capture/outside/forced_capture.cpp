@@ -26,7 +26,7 @@ ForcedCapture::ForcedCapture(Capture& capture)
       read_([this](uint64_t address, std::span<char> buffer) { return memory_.read(address, buffer); }),
       cache_(read_),
       vm_(cache_.reader(), symbols_in_process(capture.target, cache_.reader())),
-      tasks_(capture.target) {
+      clocks_(capture.target) {
   hotspot::require_known_frames(vm_);
 }
 
@@ -40,29 +40,19 @@ Freeze::Plan ForcedCapture::plan(double patience_seconds, uint64_t bytes_to_copy
           [this] { capture_.wait_until(0); }};
 }
 
-hotspot::Standstill ForcedCapture::standstill(const Freeze& freeze) {
-  cache_.forget();
-  const auto name_of = [this](std::optional<int> task) {
-    const auto reading = task ? tasks_.read(*task) : std::nullopt;
-    return reading ? reading->name : "";
-  };
-  return {.registers = freeze.registers(),
-          .kernel_name = [this, name_of, inherited = name_of(capture_.target.pid())](int id) {
-            const std::string name = name_of(tasks_.task_of(id));
-            return name == inherited ? "" : name;
-          }};
-}
-
 void ForcedCapture::end(Freeze& freeze, const std::string& step) {
   capture_.bundle.record({"stop for the " + step, freeze.end()});
 }
 
 std::string ForcedCapture::thread_dump(double zone_seconds) {
   constexpr double patience_seconds = 3;
+  auto kernel_threads = clocks_.read();
   Freeze freeze(capture_.target, plan(patience_seconds, 0));
+  cache_.forget();
   const double time = wall_seconds();
-  hotspot::JvmSnapshot snapshot(vm_, standstill(freeze));
+  hotspot::JvmSnapshot snapshot(vm_, {freeze.registers(), std::move(kernel_threads)});
   end(freeze, "thread dump");
+  if (capture_.elapsed_seconds() < capture_.options.seconds) clocks_.discount_stop();
   return snapshot.thread_dump(time + zone_seconds);
 }
 
@@ -84,16 +74,18 @@ void ForcedCapture::save_heap() {
   Workspace workspace(spare);
   hotspot::require_temporary_room(bytes > spare / 2 ? bytes : 0, spare / 2);
   constexpr double copied_bytes_per_second = 1000.0 * mebibyte;
+  constexpr double read_threads_per_second = 25'000;
   const auto size = static_cast<double>(bytes);
-  capture_.options.announce(
-      fmt::format("copying the {} of its heap stops process {} for about {}{}; the dump holds its secrets",
-                  format_bytes(size), target.pid(), format_duration(0.05 + size / copied_bytes_per_second),
-                  bytes > spare / 2 ? ", or as long as writing that to disk takes" : ""));
+  capture_.options.announce(fmt::format(
+      "copying the {} of its heap stops process {} for about {}{}; the dump holds its secrets", format_bytes(size),
+      target.pid(), format_duration(0.05 + size / copied_bytes_per_second + target.threads() / read_threads_per_second),
+      bytes > spare / 2 ? ", or as long as writing that to disk takes" : ""));
   capture_.progress.begin("Copying the heap between two collections");
   constexpr double patience_seconds = 120;
   Freeze freeze(target, plan(patience_seconds, bytes));
   const double time = wall_seconds();
-  hotspot::JvmSnapshot snapshot(vm_, standstill(freeze));
+  cache_.forget();
+  hotspot::JvmSnapshot snapshot(vm_, {freeze.registers()});
   snapshot.take_heap(read_, classes, workspace);
   end(freeze, "heap dump");
   capture_.progress.begin("Writing the heap dump");

@@ -3,9 +3,9 @@
 
 #include "capture/capture.h"
 #include "capture/freeze.h"
-#include "capture/hotspot/task_probe.h"
 #include "capture/memory.h"
 #include "capture/outside/jvm_snapshot.h"
+#include "capture/outside/thread_clocks.h"
 
 namespace culprit {
 
@@ -21,7 +21,6 @@ class ForcedCapture {
 
  private:
   Freeze::Plan plan(double patience_seconds, uint64_t bytes_to_copy);
-  hotspot::Standstill standstill(const Freeze& freeze);
   void end(Freeze& freeze, const std::string& step);
 
   Capture& capture_;
@@ -29,7 +28,7 @@ class ForcedCapture {
   ReadMemory read_;
   PageCache cache_;
   hotspot::Vm vm_;
-  hotspot::TaskProbe tasks_;
+  hotspot::ThreadClocks clocks_;
 };
 
 }  // namespace culprit

@@ -29,14 +29,14 @@ StoppedThreads::StoppedThreads(const Vm& vm, const Standstill& standstill, bool 
       values_(vm, objects_) {
   for (const Address address : java_threads_.all()) {
     StoppedThread thread{.address = address, .native_id = java_threads_.native_id(address)};
+    if (const KernelThread* known = find_in(standstill.kernel_threads, thread.native_id)) thread.kernel = *known;
     as_far_as_possible([&] { read_stack(thread, standstill.registers); });
     as_far_as_possible([&] { read_object(thread); });
     as_far_as_possible([&] { read_monitors(thread); });
     // It is just starting or ending.
     if (trusts_objects_ && thread.object == 0 && thread.walk.is_whole && thread.walk.activations.empty()) continue;
     if (std::string& name = thread.identity.name; !trusts_objects_ || thread.object == 0) {
-      const std::string known = standstill.kernel_name(thread.native_id);
-      if (!name.starts_with(known)) name = known;
+      if (!name.starts_with(thread.kernel.name)) name = thread.kernel.name;
       if (name.empty()) name = fmt::format("(unnamed {})", thread.native_id);
     }
     threads_.push_back(std::move(thread));

@@ -31,11 +31,19 @@ struct HeldMonitor {
   size_t inlined = 0;
 };
 
+// What only the kernel knows of a thread.
+struct KernelThread {
+  std::string name;  // empty if it has none of its own
+  std::optional<double> cpu_seconds;
+  double age_seconds = 0;
+};
+
 struct StoppedThread {
   Address address = 0;
   Address object = 0;  // 0 if it cannot be found
   ThreadIdentity identity;
   int native_id = 0;
+  KernelThread kernel;
   bool is_daemon = false;
   uint64_t priority = 0;
   std::optional<uint32_t> status;
@@ -52,8 +60,7 @@ struct StoppedThread {
 
 struct Standstill {
   std::span<const TaskRegisters> registers;
-  // What the kernel calls a thread, by its native id; empty if it has no name of its own.
-  std::function<std::string(int)> kernel_name = [](int) { return std::string(); };
+  std::map<int, KernelThread> kernel_threads;  // by native id; a core file has none
 };
 
 class StoppedThreads {

@@ -38,9 +38,12 @@ class DumpWriter {
     const StatusWords words = words_for(status);
     // A thread that waits for a class to be initialised counts as runnable.
     const bool is_in_wait = thread.awaited.object != 0 && (status & is_blocked) == 0;
-    add("\"{}\" {}{}prio={} os_prio=0 tid={:#018x} nid={:#x} {}\n", mask_secrets(thread.identity.name),
+    const auto& cpu = thread.kernel.cpu_seconds;
+    const std::string times =
+        cpu ? fmt::format("cpu={:.2f}ms elapsed={:.2f}s ", 1000 * *cpu, thread.kernel.age_seconds) : "";
+    add("\"{}\" {}{}prio={} os_prio=0 {}tid={:#018x} nid={:#x} {}\n", mask_secrets(thread.identity.name),
         thread.identity.id != 0 ? fmt::format("#{} ", thread.identity.id) : "", thread.is_daemon ? "daemon " : "",
-        thread.priority, thread.address, thread.native_id, is_in_wait ? "in Object.wait()" : words.header);
+        thread.priority, times, thread.address, thread.native_id, is_in_wait ? "in Object.wait()" : words.header);
     const size_t count = thread.walk.activations.size();
     if (thread.mounted) {
       add("   Carrying virtual thread #{}\n", thread.mounted->id);
