@@ -12,8 +12,8 @@ from .captures import seconds_of
 from .recordings import BENCH
 
 # Of the dump. The heap is about three quarters of that.
-MEGABYTES = (20, 100, 1400)
-MOST_MEGABYTES_FOR_JHSDB = 100
+MEGABYTES = (50, 1400)
+MOST_MEGABYTES_FOR_JHSDB = 50
 
 
 def _stop_and_heap(bundle: Path) -> tuple[float, float]:
