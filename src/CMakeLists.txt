@@ -16,7 +16,8 @@ culprit_layer(view USES diagnosis)
 culprit_layer(render USES view lib::pugixml lib::utf8proc)
 target_compile_definitions(render PUBLIC CULPRIT_VERSION="${PROJECT_VERSION}")
 culprit_embed_page(render)
-culprit_layer(app USES capture view)
+culprit_layer(tables USES view lib::sqlite)
+culprit_layer(app USES capture tables)
 culprit_layer(serve USES app render lib::event)
 culprit_layer(cli USES serve)
 
@@ -24,8 +25,9 @@ add_executable(culprit cli/main.cpp)
 target_link_libraries(culprit PRIVATE cli)
 if(CULPRIT_STATIC)
   target_link_options(culprit PRIVATE -static)
-  # libevent and libarchive's libxml2 can look names up, which would need glibc's shared libraries. Neither is asked to.
-  foreach(function getaddrinfo gethostbyname getprotobynumber getservbyname)
+  # libevent and libarchive's libxml2 can look names up, and SQLite can load extensions. That would need glibc's shared
+  # libraries, and none of them is asked to.
+  foreach(function dlopen getaddrinfo gethostbyname getprotobynumber getservbyname)
     target_link_options(culprit PRIVATE LINKER:--wrap=${function},--defsym=__wrap_${function}=abort)
   endforeach()
 endif()

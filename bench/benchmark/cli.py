@@ -12,6 +12,7 @@ from pathlib import Path
 from .captures import print_capture_costs
 from .inputs import HEAP_MEGABYTES, INPUTS, RECORDED_REQUESTS, generate
 from .recordings import print_overhead
+from .tables import QUERIES, print_exports, print_queries
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMANDS: dict[str, list[str]] = {
@@ -45,6 +46,7 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=7, help="the fastest one counts")
     parser.add_argument("--overhead", action="store_true", help="instead, measure what flight recording costs a JVM")
     parser.add_argument("--capture", action="store_true", help="instead, measure what a capture costs a JVM")
+    parser.add_argument("--tables", action="store_true", help="instead, time SQL queries and exports")
     options = parser.parse_args()
     if options.capture:
         print_capture_costs(options.culprit, options.runs)
@@ -57,6 +59,11 @@ def main() -> int:
         print(f"no input matches; there are: {', '.join([*INPUTS, *HEAP_MEGABYTES, *RECORDED_REQUESTS])}", file=sys.stderr)
         return 2
     options.inputs.mkdir(parents=True, exist_ok=True)
+    if options.tables:
+        paths = {name: generate(name, options.inputs) for name in names if name in QUERIES}
+        print_queries(options.culprit, paths, options.runs)
+        print_exports(options.culprit, paths)
+        return 0
     titles = ["input", "MB", *(f"{title}, ms" for title in COMMANDS), "JSON ÷ `md5sum`", "MiB"]
     print(f"| {' | '.join(titles)} |\n| --- |{' ---: |' * (len(titles) - 1)}")
     for name in names:

@@ -11,8 +11,8 @@
 
 namespace culprit {
 
-Exploration::Exploration(Incident incident, ReadSettings settings)
-    : incident_(std::move(incident)), settings_(std::move(settings)), state_(examine()) {}
+Exploration::Exploration(Incident incident, ReadSettings settings, Details details)
+    : incident_(std::move(incident)), settings_(std::move(settings)), details_(std::move(details)), state_(examine()) {}
 
 std::unique_ptr<Exploration::State> Exploration::examine() const {
   auto state = std::make_unique<State>();
@@ -21,7 +21,7 @@ std::unique_ptr<Exploration::State> Exploration::examine() const {
   std::vector<ProcessOutcome> outcomes(state->processes.size());
   parallel_for(outcomes.size(), settings_.jobs, [&](size_t index) {
     state->facts[index] = std::make_unique<Facts>(state->processes[index], *incident_.dictionary, settings_.jobs);
-    outcomes[index] = summarise_process(*state->facts[index], diagnose(*state->facts[index]), {.has_page = true});
+    outcomes[index] = summarise_process(*state->facts[index], diagnose(*state->facts[index]), details_);
   });
   state->report = build_report(incident_, std::move(outcomes));
   return state;
@@ -35,6 +35,15 @@ const Facts& Exploration::facts(size_t process) const {
 HeapBrowser& Exploration::heap(size_t process) {
   return state_->heaps.try_emplace(process, facts(process)).first->second;
 }
+
+Dataset& Exploration::dataset() {
+  if (state_->dataset) return *state_->dataset;
+  std::vector<const Facts*> all;
+  for (const std::unique_ptr<Facts>& each : state_->facts) all.push_back(each.get());
+  return state_->dataset.emplace(state_->report, all);
+}
+
+Database& Exploration::database() { return state_->database ? *state_->database : state_->database.emplace(dataset()); }
 
 void Exploration::add(const std::vector<Upload>& uploads, Progress& progress) {
   std::vector<FileEvidence> added;

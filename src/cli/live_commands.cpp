@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <filesystem>
 
 #include "base/failure.h"
 #include "base/wording.h"
 #include "capture/bundle_archive.h"
+#include "cli/interruptions.h"
 #include "cli/output.h"
 #include "cli/progress_line.h"
 
@@ -16,14 +16,6 @@ namespace culprit {
 namespace {
 
 Progress capture_progress;  // NOLINT(*-avoid-non-const-global-variables): a signal handler can reach nothing else
-
-// The first signal asks the capture to end. A second one ends culprit.
-void handle_interruptions(void (*handler)(int)) {
-  struct sigaction action {};
-  action.sa_handler = handler;
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
 
 // Before the process is disturbed.
 void check_destination(const std::string& path) {

@@ -194,6 +194,14 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   add_report_options(jfr, options, format);
   add_table_options(jfr, options.jfr_query.choice, jfr_table_keys(), options);
   add_jfr_options(jfr, options.jfr_query);
+  CLI::App& query = *app.add_subcommand("query", "Ask the evidence anything, in SQL");
+  add_query_options(query, options.tables, options.output_path);
+  add_input_options(query, options);
+  CLI::App& exports =
+      *app.add_subcommand("export", "Write tables for DuckDB and Spark, stacks, and a trace for Perfetto");
+  add_input_options(exports, options);
+  add_export_options(exports, options.tables);
+  for (CLI::App* command : {&query, &exports}) command->add_flag("-q,--quiet", options.is_quiet, "Print no progress");
   CLI::App& serve = *app.add_subcommand("serve", "Explore the evidence in a browser, on this machine only");
   add_input_options(serve, options);
   serve.add_option("--port", options.port, "Listen on this port of 127.0.0.1; by default any that is free")
@@ -217,8 +225,8 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   if (arguments.empty())
     throw UsageError("name the files or folder to diagnose, or a process with --pid; `culprit --help` says more");
   if (arguments == std::vector<std::string>{"help"}) arguments = {"--help"};
-  if (!is_one_of(arguments.front(), {"diagnose", "threads", "gc", "heap", "jfr", "serve", "capture", "watch", "ps",
-                                     "explain", "-h", "--help", "--version"}))
+  if (!is_one_of(arguments.front(), {"diagnose", "threads", "gc", "heap", "jfr", "query", "export", "serve", "capture",
+                                     "watch", "ps", "explain", "-h", "--help", "--version"}))
     arguments.insert(arguments.begin(), "diagnose");
   // A folder may well be called `threads`, so only the first word can be a command.
   for (CLI::App* command : app.get_subcommands({}))
@@ -237,12 +245,14 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   if (gc.parsed()) options.command = Command::gc;
   if (heap.parsed()) options.command = Command::heap;
   if (jfr.parsed()) options.command = Command::jfr;
+  if (query.parsed()) options.command = Command::query;
+  if (exports.parsed()) options.command = Command::export_tables;
   if (serve.parsed()) options.command = Command::serve;
   if (capture.parsed()) options.command = Command::capture;
   if (watch.parsed()) options.command = Command::watch;
   if (ps.parsed()) options.command = Command::ps;
   if (explain.parsed()) options.command = Command::explain;
-  if (options.command <= Command::serve && options.paths.empty() && !options.pid)
+  if (options.command <= Command::serve && options.paths.empty() && !options.pid && !query.parsed())
     throw UsageError("name the files or folder to read, or a process with --pid");
   if (options.command <= Command::serve && options.bundle_path == "-")
     throw UsageError("--save needs a file; `culprit capture PID -o -` streams a bundle");

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "capture/capture.h"
+#include "cli/table_options.h"
 #include "cli/watch_options.h"
 #include "render/render.h"
 #include "view/gc_tables.h"
@@ -15,7 +16,20 @@
 
 namespace culprit {
 
-enum class Command : uint8_t { diagnose, threads, gc, heap, jfr, serve, capture, watch, ps, explain };
+enum class Command : uint8_t {
+  diagnose,
+  threads,
+  gc,
+  heap,
+  jfr,
+  query,
+  export_tables,
+  serve,
+  capture,
+  watch,
+  ps,
+  explain
+};
 enum class ColorChoice : uint8_t { automatic, always, never };
 
 struct Options {
@@ -25,6 +39,7 @@ struct Options {
   CaptureOptions capture;
   std::string bundle_path;  // `-` for standard output
   WatchOptions watch;
+  TableOptions tables;
   std::string rule;
   OutputFormat format = OutputFormat::text;
   std::string output_path;  // empty for standard output

@@ -13,35 +13,44 @@
 namespace culprit {
 namespace {
 
-bool write_all(std::FILE* file, std::string_view text) {
-  return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
+[[noreturn]] void fail_to_write(std::string_view target) {
+  throw UsageError(fmt::format("cannot write {}: {}", target, std::generic_category().message(errno)));
 }
 
-bool write_file(const std::string& path, const char* mode, std::string_view text) {
-  std::FILE* file = std::fopen(path.c_str(), mode);
-  if (file == nullptr) return false;
-  const bool is_written = write_all(file, text);
-  return std::fclose(file) == 0 && is_written;
+void write_pieces(std::FILE* file, std::string_view target, const std::function<void(const WriteText&)>& produce) {
+  produce([&](std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), file) != text.size() || std::fflush(file) != 0) fail_to_write(target);
+  });
 }
 
-[[noreturn]] void fail_to_write(std::string_view target, int error) {
-  throw UsageError(fmt::format("cannot write {}: {}", target, std::generic_category().message(error)));
+void write_file(const std::string& path, const char* mode, std::string_view target,
+                const std::function<void(const WriteText&)>& produce) {
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), mode), std::fclose);
+  if (file == nullptr) fail_to_write(target);
+  write_pieces(file.get(), target, produce);
+  if (std::fclose(file.release()) != 0) fail_to_write(target);
 }
 
 }  // namespace
 
 void write_output(const std::string& path, std::string_view text) {
-  if (path.empty()) return write_all(stdout, text) ? void() : fail_to_write("to standard output", errno);
+  stream_output(path, [&](const WriteText& write) { write(text); });
+}
+
+void stream_output(const std::string& path, const std::function<void(const WriteText&)>& produce) {
+  if (path.empty()) return write_pieces(stdout, "to standard output", produce);
   // A device, pipe or link cannot be replaced by renaming.
   std::error_code ignored;
   const auto status = std::filesystem::symlink_status(path, ignored);
-  if (exists(status) && !is_regular_file(status))
-    return write_file(path, "w", text) ? void() : fail_to_write(path, errno);
+  if (exists(status) && !is_regular_file(status)) return write_file(path, "w", path, produce);
   const std::string temporary = fmt::format("{}.{}.part", path, getpid());
-  if (write_file(temporary, "wx", text) && std::rename(temporary.c_str(), path.c_str()) == 0) return;
-  const int error = errno;
-  std::filesystem::remove(temporary, ignored);
-  fail_to_write(path, error);
+  try {
+    write_file(temporary, "wx", path, produce);
+    if (std::rename(temporary.c_str(), path.c_str()) != 0) fail_to_write(path);
+  } catch (...) {
+    std::filesystem::remove(temporary, ignored);
+    throw;
+  }
 }
 
 void tell(std::string_view message) {

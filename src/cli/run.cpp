@@ -15,6 +15,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/progress_line.h"
+#include "cli/table_commands.h"
 #include "cli/watch_command.h"
 #include "serve/server.h"
 
@@ -94,17 +95,27 @@ ExitStatus refuse(const Report& report) {
   return ExitStatus::no_evidence;
 }
 
-ExitStatus run_explorer(const Options& options) {
+// Null, and the reason is told, if nothing is evidence.
+std::unique_ptr<Exploration> explore(const Options& options) {
   const auto live = options.pid ? capture_live(options) : nullptr;
   if (live != nullptr && !live->failure.empty()) tell(live->failure);
   Progress progress;
-  std::optional<ProgressLine> progress_line(std::in_place, progress, true);
+  std::optional<ProgressLine> progress_line(std::in_place, progress, !options.is_quiet);
   const ReadSettings settings = read_settings(options);
-  Exploration exploration(live != nullptr ? live->read(settings) : load_incident(options.paths, settings, progress),
-                          settings);
+  Incident incident = live != nullptr ? live->read(settings) : load_incident(options.paths, settings, progress);
+  if (!options.output_path.empty()) protect_inputs(options, incident);
+  auto exploration = std::make_unique<Exploration>(std::move(incident), settings,
+                                                   Details{.has_page = options.command == Command::serve});
   progress_line.reset();
-  if (!exploration.report().has_evidence()) return refuse(exploration.report());
-  serve(exploration, options.port, [](const std::string& url) {
+  if (exploration->report().has_evidence()) return exploration;
+  refuse(exploration->report());
+  return nullptr;
+}
+
+ExitStatus run_explorer(const Options& options) {
+  const std::unique_ptr<Exploration> exploration = explore(options);
+  if (exploration == nullptr) return ExitStatus::no_evidence;
+  serve(*exploration, options.port, [](const std::string& url) {
     write_output("", fmt::format("Until you press Ctrl-C, the explorer is at {}\n", url));
   });
   return ExitStatus::analysed;
@@ -151,6 +162,9 @@ ExitStatus run(std::vector<std::string> arguments) {
       allow_many_open_files();
       if (options->command == Command::watch) return watch_and_diagnose(*options);
       if (options->command == Command::capture) return run_capture(*options);
+      const auto load = [&] { return explore(*options); };
+      if (options->command == Command::query) return run_query(*options, render_options(*options), load);
+      if (options->command == Command::export_tables) return run_export(*options, load);
       return options->command == Command::serve ? run_explorer(*options) : run_investigation(*options);
     }
     return ExitStatus::analysed;

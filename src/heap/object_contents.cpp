@@ -14,11 +14,6 @@ bool is_string(const HeapGraph& graph, ObjectId object) {
   return graph.type_of(object).name.view() == "java.lang.String";
 }
 
-int64_t with_sign(uint64_t bits, ValueKind kind) {
-  const unsigned unused = kind == ValueKind::character ? 0 : 64 - 8 * size_of(kind, 8);
-  return static_cast<int64_t>(bits << unused) >> unused;
-}
-
 }  // namespace
 
 ObjectContents::ObjectContents(const HeapGraph& graph, const ContentSource& source, std::vector<ObjectId> objects)
@@ -66,6 +61,11 @@ std::optional<std::string> ObjectContents::text(ObjectId object) const {
   } catch (const utf8::exception&) {
     return "(not valid UTF-16)";
   }
+}
+
+int64_t with_sign(uint64_t bits, ValueKind kind) {
+  const unsigned unused = kind == ValueKind::character ? 0 : 64 - 8 * size_of(kind, 8);
+  return static_cast<int64_t>(bits << unused) >> unused;
 }
 
 std::string format_value(uint64_t bits, ValueKind kind) {

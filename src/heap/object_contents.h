@@ -38,6 +38,7 @@ class ObjectContents {
   HashMap<ObjectId, std::string> bytes_;
 };
 
+int64_t with_sign(uint64_t bits, ValueKind kind);
 // A primitive value as Java would print it.
 std::string format_value(uint64_t bits, ValueKind kind);
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -211,6 +212,20 @@ struct EventFilter {
   [[nodiscard]] bool is_selective() const { return std::isfinite(from) || std::isfinite(to) || thread; }
 };
 
+// All events of one part, in the order of the file. Each is decoded only as far as it is asked about.
+class PartEvents {
+ public:
+  virtual ~PartEvents() = default;
+
+  [[nodiscard]] virtual size_t size() const = 0;
+  [[nodiscard]] virtual Symbol type(size_t event) const = 0;
+  virtual double time(size_t event) = 0;
+  virtual std::optional<double> seconds(size_t event) = 0;
+  virtual RecordedThread thread(size_t event) = 0;
+  virtual const Stack* stack(size_t event) = 0;
+  virtual ListedEvent listed(size_t event) = 0;
+};
+
 // What one file holds of one run of a JVM.
 struct Recording {
   uint64_t events = 0;
@@ -223,6 +238,8 @@ struct Recording {
   std::optional<size_t> gc_log;  // the position of its collections among the GC logs of its file
   // Goes through the file once more. Events by the million are only added up when someone asks.
   std::function<std::vector<RecordingPart>(const EventFilter&)> read_again;
+  // Loads one of `parts` again.
+  std::function<std::unique_ptr<PartEvents>(size_t part, bool shows_secrets)> open_part;
 };
 
 }  // namespace culprit

@@ -10,6 +10,7 @@
 #include "base/wording.h"
 #include "diagnosis/rule.h"
 #include "render/printable.h"
+#include "render/query_text.h"
 #include "render/sentences.h"
 
 namespace culprit {
@@ -359,6 +360,20 @@ std::string timeline_json(const std::optional<Timeline>& timeline, size_t proces
 
 std::string tables_json(const std::vector<Table>& tables, const Report& report) {
   return as_script_data({{"tables", page_tables(tables, report)}});
+}
+
+std::string query_json(const QueryResult& result) {
+  const auto answer_cell = [](const Cell& cell) {
+    if (cell == Cell()) return PageJson();
+    std::vector<std::string> lines;
+    const std::string text = query_cell_text(cell);
+    for (std::string_view rest = text; !rest.empty();) lines.push_back(printable(take_field(rest, '\n')));
+    return PageJson{{"text", joined(lines, "\n")}, {"is_figure", !std::holds_alternative<std::string>(cell)}};
+  };
+  return as_script_data(
+      {{"columns", texts_json(result.columns)},
+       {"rows", array_of(result.rows, [&](const std::vector<Cell>& row) { return array_of(row, answer_cell); })},
+       {"has_more", result.has_more}});
 }
 
 std::string children_json(const std::vector<HeapNode>& nodes, size_t total) {

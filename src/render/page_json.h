@@ -5,6 +5,7 @@
 #include <string>
 
 #include "view/page/page.h"
+#include "view/query_result.h"
 #include "view/report.h"
 
 namespace culprit {
@@ -16,6 +17,7 @@ std::string timeline_json(const std::optional<Timeline>& timeline, size_t proces
 std::string tables_json(const std::vector<Table>& tables, const Report& report);
 std::string children_json(const std::vector<HeapNode>& nodes, size_t total);
 std::string recording_json(const RecordingPage& recording, const Report& report);
+std::string query_json(const QueryResult& result);
 std::string pending_json(std::string_view doing, std::optional<double> share);
 std::string error_json(std::string_view message);
 

@@ -51,6 +51,11 @@ HttpResponse Jobs::ask(const std::string& key, Work work) {
   return {HttpStatus::pending, pending_json(progress.doing.load(), share > 0 ? std::optional(share) : std::nullopt)};
 }
 
+void Jobs::abandon(std::string_view key_start) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(jobs_, [&](const auto& job) { return job->progress.is_abandoned = job->key.starts_with(key_start); });
+}
+
 void Jobs::work(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   const auto next = [&] { return std::ranges::find_if(jobs_, [](const auto& job) { return !job->answer; }); };

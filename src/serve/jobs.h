@@ -22,6 +22,8 @@ class Jobs {
   Jobs() : worker_([this](const std::stop_token& stop) { work(stop); }) {}
 
   HttpResponse ask(const std::string& key, Work work);
+  // Forgets the work whose key starts so, and asks it to stop.
+  void abandon(std::string_view key_start);
 
  private:
   struct Job {

@@ -9,6 +9,7 @@
 #include "base/scan.h"
 #include "render/page_json.h"
 #include "render/render.h"
+#include "tables/schema.h"
 #include "view/page/page_parts.h"
 
 namespace culprit {
@@ -54,6 +55,14 @@ std::string answer_recording(const Question& asked) {
   return recording_json(*page, asked.exploration.report());
 }
 
+std::string answer_query(const Question& asked) {
+  asked.progress.begin("Running the query");
+  // A page that was closed cannot stop its query.
+  constexpr double most_seconds = 300;
+  return query_json(asked.exploration.database().page({.sql = asked.text("sql"), .most_seconds = most_seconds},
+                                                      {asked.count("offset"), page_rows, SIZE_MAX}, asked.progress));
+}
+
 constexpr auto question_routes = std::to_array<std::pair<std::string_view, std::string (*)(const Question&)>>({
     {"api/timeline",
      [](const Question& asked) {
@@ -71,6 +80,7 @@ constexpr auto question_routes = std::to_array<std::pair<std::string_view, std::
     {"api/heap/instances", [](const Question& asked) { return asked.json_of(asked.heap().instances(asked.text("class"), asked.count("offset"))); }},
     {"api/heap/strings", [](const Question& asked) { return asked.json_of(asked.heap().strings(asked.text("text"), asked.progress)); }},
     {"api/recording", answer_recording},
+    {"api/query", answer_query},
 });
 
 // Any port, since a tunnel may lead here from another.
@@ -120,6 +130,11 @@ HttpResponse Routes::route(std::string_view path, const HttpRequest& request) {
     receive_piece(request);
     return {HttpStatus::ok, "{}"};
   }
+  if (request.is_post && path == "api/stop") {
+    jobs_.abandon("api/query ");
+    return {HttpStatus::ok, "{}"};
+  }
+  if (!request.is_post && path == "api/schema") return {HttpStatus::ok, schema_json()};
   if (!request.is_post && path.empty()) {
     const std::scoped_lock lock(mutex_);
     return {HttpStatus::ok, page_, true};

@@ -219,6 +219,9 @@ export interface Recording {
 //   GET  api/heap/strings?text=                    Tables      those that hold this text
 //   GET  api/recording?from=&to=&thread=&events=   Recording   times as `culprit jfr` takes them, such as `90s`; the others
 //                                                              are regular expressions; with `events`, it lists those
+//   GET  api/query?sql=&offset=                    QueryAnswer over all processes
+//   GET  api/schema                                Schema
+//   POST api/stop                                  {}          stops any query
 //   POST api/upload?name=&size=&offset=            {}          the next piece of a file, of at most 8 MiB; 0 starts it
 //   POST api/load                                  {}          adds the uploaded files; then load the page again
 //
@@ -236,4 +239,15 @@ export interface Tables {
 export interface Children {
   nodes: { name: string; detail: string; address: string; size: string; share: number; has_children: boolean }[];
   total: number;
+}
+
+export interface QueryAnswer {
+  columns: string[];
+  rows: ({ text: string; is_figure: boolean } | null)[][];
+  has_more: boolean;
+}
+
+export interface Schema {
+  tables: { usage: string; description: string; columns: { name: string; type: string; description: string }[] }[];
+  functions: { usage: string; description: string }[];
 }

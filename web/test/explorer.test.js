@@ -124,3 +124,36 @@ test("a failed upload says why and changes nothing; chosen and dropped files are
     await open(page, "Verdict");
     await shows(page.locator(".root h3"), "210 work-queue-* threads");
   }));
+
+test("a query is answered in pages, its text stays text, and it can be wrong or stopped", () =>
+  inExplorer([recordingOf("dump-static-map")], async (page) => {
+    /** @param {string} sql */
+    const run = async (sql) => {
+      await page.getByLabel("SQL").fill(sql);
+      await page.keyboard.press("Control+Enter");
+    };
+    const cells = page.getByRole("table", { name: "Answer" }).locator("td");
+    const numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) ";
+    await open(page, "Query");
+    await page.locator("summary", { hasText: "heap_objects" }).click();
+    await shows(page.locator("details[open] p"), "retained_bytes");
+    await page.getByLabel("SQL").pressSequentially("1t");
+    assert.equal(await page.getByLabel("SQL").inputValue(), "1t", "typing is no shortcut");
+
+    await run(`${numbers} SELECT i, '<img src=x>' AS markup FROM n`);
+    await shows(cells, "<img src=x>");
+    await page.getByRole("button", { name: "Next" }).click();
+    await shows(cells, /^200$/);
+    await run("SELECT clas FROM heap_objects");
+    await shows(page.getByRole("alert"), /line 1, column 8; did you mean class/);
+    await run(`${numbers} SELECT max(i) FROM n`);
+    await shows(page.getByRole("status"), "Running the query");
+    await page.getByRole("button", { name: "Stop" }).click();
+    await shows(page.getByRole("status"), "Stopped");
+
+    await page.getByRole("link", { name: "Largest objects" }).click();
+    await page.reload();
+    const address = await cells.getByRole("link").first().innerText();
+    await cells.getByRole("link").first().click();
+    await shows(page.locator(".figures"), address);
+  }));

@@ -59,6 +59,8 @@ class JfrChunk {
   }
 
   void skip(Cursor& in, const JfrField& field, int depth = 0) const;
+  // Lets so many more bytes be skipped, for a reader that comes back to its events. False once too many have been.
+  bool allow(int64_t bytes) { return allowance_ >= 0 && (allowance_ += bytes) > 0; }
   // Notes an event whose fields do not fit into it.
   void count_garbled() const { ++garbled_events_; }
 

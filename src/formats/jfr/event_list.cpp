@@ -75,14 +75,20 @@ void JfrEventList::add_fields(const JfrValue& owner, const std::string& prefix, 
   });
 }
 
+ListedEvent JfrEventList::decode(const JfrValue& event) {
+  type_ = event.type();
+  ListedEvent decoded{time_of(event), names_.intern(type_->name)};
+  decoded.fields.reserve(type_->fields.size());
+  add_fields(event, "", 0, decoded);
+  return decoded;
+}
+
 std::vector<ListedEvent> JfrEventList::finish() {
   std::vector<ListedEvent> events;
   for (auto& [type, found] : by_type_) {
     std::ranges::stable_sort(found, {}, &std::pair<double, std::string_view>::first);
     if (filter_.most_listed > 0 && found.size() > filter_.most_listed) found.resize(filter_.most_listed);
-    type_ = type;
-    for (const auto& [time, bytes] : found)
-      add_fields({chunk_, *type, bytes}, "", 0, events.emplace_back(ListedEvent{time, names_.intern(type->name)}));
+    for (const auto& [time, bytes] : found) events.push_back(decode({chunk_, *type, bytes}));
   }
   return events;
 }

@@ -14,6 +14,7 @@ class JfrEventList {
 
   void add(const JfrValue& event) { by_type_[event.type()].emplace_back(time_of(event), event.bytes()); }
   std::vector<ListedEvent> finish();
+  ListedEvent decode(const JfrValue& event);
 
  private:
   using Value = decltype(ListedEvent::Field::value);

@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "base/wording.h"
 #include "formats/jfr/chunk_contents.h"
+#include "formats/jfr/chunk_events.h"
 #include "formats/jfr/embedded_dumps.h"
 #include "input/limits.h"
 
@@ -168,6 +169,9 @@ void add_recorded_run(const JfrRun& run, const std::shared_ptr<const RandomFile>
       if (chunk.was_read) parts.push_back(std::move(chunk.part));
     }
     return parts;
+  };
+  recording->open_part = [file, places, &dictionary = context.dictionary](size_t part, bool shows_secrets) {
+    return open_chunk_events(*file, places.at(part), shows_secrets, dictionary);
   };
   report.recording = recording;
   context.file.vm_reports.push_back(std::move(report));

@@ -3,9 +3,8 @@
 #include "view/page/page_parts.h"
 
 namespace culprit {
-namespace {
 
-std::vector<Flame> flames_of(const RecordingFacts& recording, Activities& activities) {
+std::vector<std::pair<Flame, FlameBuilder>> recorded_stacks(const RecordingFacts& recording, Activities& activities) {
   FlameBuilder cpu;
   FlameBuilder allocation;
   FlameBuilder locks;
@@ -21,27 +20,27 @@ std::vector<Flame> flames_of(const RecordingFacts& recording, Activities& activi
     }
     for (const ThreadEvent& start : part->thread_starts) starts.add(*start.stack, 1);
   }
-  std::vector<Flame> flames;
+  std::vector<std::pair<Flame, FlameBuilder>> flames;
   const auto add = [&](FlameBuilder& builder, Flame titled) {
-    if (Flame flame = std::move(builder).finish(std::move(titled), activities); flame.total > 0)
-      flames.push_back(std::move(flame));
+    if (!builder.stacks().empty()) flames.emplace_back(std::move(titled), std::move(builder));
   };
   add(cpu, {"cpu", "CPU samples"});
   add(allocation, {"allocation", "Allocation", Unit::bytes});
   add(locks, {"locks", "Waits for locks", Unit::seconds});
-  for (Flame& flame : flames) flame.title += recording.has_estimates() ? ", estimated" : "";
+  for (auto& flame : flames) flame.first.title += recording.has_estimates() ? ", estimated" : "";
   add(pinning, {"pinning", "Carriers pinned", Unit::seconds});
   add(starts, {"thread-starts", "Threads started"});
   return flames;
 }
 
-}  // namespace
-
 std::optional<RecordingPage> recording_page_of(const Facts& facts, const JfrQuery& query) {
   check_query(query);
   std::optional<RecordingPage> page;
   std::vector<Table> tables = jfr_tables(facts, query, [&](const RecordingFacts& selected) {
-    page = {query.event_pattern.empty() ? flames_of(selected, facts.activities()) : std::vector<Flame>()};
+    std::vector<Flame>& flames = page.emplace().flames;
+    if (!query.event_pattern.empty()) return;
+    for (auto& [titled, builder] : recorded_stacks(selected, facts.activities()))
+      flames.push_back(std::move(builder).finish(std::move(titled), facts.activities()));
   });
   if (page) page->tables = std::move(tables);
   return page;

@@ -7,6 +7,7 @@ const paths = {
   gc: "M13.5 8a5.5 5.5 0 1 1-1.8-4.1M12.2 1.2v3h-3",
   heap: "M2 2h12v12H2zM9 2v12M9 8.5h5",
   recording: "M2 2h12v4H2zM2 6v4h8V6M2 10v4h4.5v-4",
+  query: "M2.5 4l4 4-4 4M8.5 12.5h5",
   evidence: "M3.5 1.5h6l3 3v10h-9zM6 8h4M6 11h4",
   copy: "M5.5 5.5h8v8h-8zM10.5 3V2.5h-8v8H3",
   check: "M3 8.5l3.3 3.3L13 4.5",

@@ -13,7 +13,7 @@ import { useTheme } from "./theme";
 function useShortcuts(actions: KeyActions): void {
   useLayoutEffect(() => {
     const listen = (event: KeyboardEvent): void => {
-      const is_typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
+      const is_typing = event.target instanceof Element && event.target.matches("input, select, textarea");
       if (!is_typing && !event.defaultPrevented) handleKey(event, actions);
     };
     addEventListener("keydown", listen);
@@ -45,7 +45,7 @@ export function App({ page }: { page: Page }): JSX.Element {
     ...Object.fromEntries(sections.map(({ key }, index) => [index + 1, () => navigate(scope.href(key))])),
     "[": stepView(-1),
     "]": stepView(1),
-    "/": () => main.current!.querySelector("input")?.focus(),
+    "/": () => main.current!.querySelector<HTMLElement>("input, textarea")?.focus(),
     t: toggleTheme,
   });
 

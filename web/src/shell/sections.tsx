@@ -11,6 +11,7 @@ import { ObjectView } from "../views/heap/object";
 import { HeapDetails, HeapOverview, detailTables } from "../views/heap/overview";
 import { HeapSearch } from "../views/heap/search";
 import { DominatorTree } from "../views/heap/tree";
+import { QueryView } from "../views/query";
 import { RecordingView } from "../views/recording";
 import { ThreadHistory } from "../views/threads/history";
 import { ThreadsOverview } from "../views/threads/overview";
@@ -82,6 +83,13 @@ function heapSection(heap: Heap, is_explorer: boolean): Section {
   return { key: "heap", title: "Heap", is_of_process: true, views };
 }
 
+const querySection: Section = {
+  key: "query",
+  title: "Query",
+  is_of_process: false,
+  views: [{ path: "query", title: "Query", content: <QueryView />, is_live: true }],
+};
+
 export function sectionsOf(page: Page, process: Process | undefined): Section[] {
   return present<Section>(
     single("verdict", "Verdict", false, <VerdictView />),
@@ -91,6 +99,7 @@ export function sectionsOf(page: Page, process: Process | undefined): Section[] 
     process?.heap && heapSection(process.heap, page.is_explorer),
     process?.recording && single("recording", "Recording", true, <RecordingView recording={process.recording} />),
     single("evidence", "Evidence", false, <EvidenceView />),
+    page.is_explorer && querySection,
   );
 }
 

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Answer } from "../../api";
 import { formatCount } from "../../format";
-import type { Table, Tables } from "../../page";
+import type { Tables } from "../../page";
 import { Status } from "../../parts/status";
 import { TableCards } from "../../parts/table";
 import { useScope } from "../../scope";
@@ -12,10 +12,9 @@ export function useOffset(): number {
   return Math.max(0, Math.floor(Number(useScope().parameters.offset)) || 0);
 }
 
-function Pager({ tables }: { tables: Table[] }): JSX.Element | null {
+export function Pager({ has_more }: { has_more: boolean }): JSX.Element | null {
   const { go } = useScope();
   const offset = useOffset();
-  const has_more = tables.some(({ rows, omitted_rows }) => omitted_rows > 0 && rows.length >= page_rows);
   if (offset === 0 && !has_more) return null;
   return (
     <nav class="toolbar" aria-label="Pages">
@@ -41,12 +40,13 @@ interface Props {
 /** An answer of the server, with its progress or its failure. */
 export function AnswerTables({ answer, if_empty, is_paged, linkOf }: Props): JSX.Element {
   const tables = answer.value?.tables ?? [];
+  const has_more = tables.some(({ rows, omitted_rows }) => omitted_rows > 0 && rows.length >= page_rows);
   return (
     <>
       <Status {...answer} />
       {answer.value && tables.every(({ rows }) => rows.length === 0) && <p class="empty">{if_empty}</p>}
       <TableCards tables={tables} first_rows={page_rows} linkOf={linkOf} />
-      {is_paged && <Pager tables={tables} />}
+      {is_paged && <Pager has_more={has_more} />}
     </>
   );
 }
