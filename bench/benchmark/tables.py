@@ -23,7 +23,7 @@ QUERIES: dict[str, list[str]] = {
     "gc-g1-140k.log": ["SELECT count(*) FROM gc_events WHERE uptime_seconds BETWEEN 1000 AND 1060"],
     "heap-1g.hprof": [
         "SELECT * FROM heap_objects WHERE address = '{address}'",
-        "SELECT class, count(*), sum(bytes) FROM heap_objects GROUP BY class",
+        "SELECT class, count(*), sum(bytes) FROM heap_objects GROUP BY class ORDER BY 3 DESC",
         "SELECT bytes, count(*) FROM heap_objects GROUP BY bytes",
         "SELECT * FROM heap_references WHERE target = '{address}'",
         "SELECT root_path('{address}')",

@@ -21,7 +21,7 @@ def column(answer, place):
 
 class Manual(unittest.TestCase):
     def test_the_ten_translations_of_oql(self):
-        answers = [rows("\n" + sql, evidence() / "heap.hprof") for sql in examples_under("From Eclipse MAT's OQL")]
+        answers = [rows(sql, evidence() / "heap.hprof") for sql in examples_under("From Eclipse MAT's OQL")]
         exact, instances, matching, strings, fields, arrays, maps, entries, inbound, dominated = answers
         self.assertEqual(len(column(exact, 0)), 1000)
         self.assertEqual(column(instances, 1), {"shop.Order": 1000, "shop.GiftOrder": 1})

@@ -43,6 +43,15 @@ void tell_of_damage(const Report& report) {
     tell(fmt::format("{} could not be read whole; the `evidence` table says why", counted(damaged, "file")));
 }
 
+void tell_of_size(const Dataset& data) {
+  size_t objects = 0;
+  for (const HeapSource& heap : data.heaps) objects += heap.dump.tree.reachable_objects();
+  constexpr size_t objects_in_a_gigabyte = 2'000'000;
+  if (objects < objects_in_a_gigabyte) return;
+  tell(fmt::format("{} can take {} GB; --skip heap_objects,heap_references,heap_dominators leaves them out",
+                   counted(objects, "object"), objects / objects_in_a_gigabyte + 1));
+}
+
 Contents contents_for(const TableOptions& options) {
   return options.shows_secrets ? Contents::shown : Contents::masked;
 }
@@ -135,6 +144,7 @@ ExitStatus run_export(const Options& options, const LoadEvidence& load) {
   const std::unique_ptr<Exploration> exploration = load();
   if (exploration == nullptr) return ExitStatus::no_evidence;
   tell_of_damage(exploration->report());
+  if (exporting.chosen.empty() && exporting.skipped.empty() && !options.is_quiet) tell_of_size(exploration->dataset());
   std::string written;
   run_interruptibly([&] {
     const ProgressLine progress_line(table_progress, !options.is_quiet);

@@ -48,8 +48,8 @@ struct Errand {
 struct Lookup {
   std::vector<std::pair<std::string_view, Value>> equal;  // by the column's name
   std::string_view range_column;
-  TimeRange range;  // inclusive; of a timestamp, in seconds
-  bool is_by_class = false;
+  TimeRange range;      // inclusive; of a timestamp, in seconds
+  int class_order = 0;  // of objects: 1 for ascending, -1 for descending, 0 for any
 
   [[nodiscard]] std::optional<std::string_view> text(std::string_view column) const;
   [[nodiscard]] std::optional<double> number(std::string_view column) const;

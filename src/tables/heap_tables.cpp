@@ -93,19 +93,25 @@ bool object_rows(Scan& scan, HeapSource& heap, ObjectRows& rows) {
       rows.push_back({&heap, *object});
     return false;
   }
-  if (!class_name && !super && !scan.lookup.is_by_class) {
+  if (!class_name && !super && scan.lookup.class_order == 0) {
     return add_for_next_objects(scan, heap, heap.graph.root() - 1, rows, [&](ObjectId object) {
       rows.push_back({&heap, object});
     });
   }
-  const std::vector<HeapSource::ClassRun>& runs = heap.class_runs();
-  auto run = std::ranges::upper_bound(runs, scan.position, {}, &HeapSource::ClassRun::end);
-  while (run != runs.end() && !is_wanted(run->type)) ++run;
-  if (run == runs.end()) return false;
-  const size_t begin = std::max(scan.position, run->begin);
-  scan.position = std::min(begin + block_rows, run->end);
-  for (const ObjectId object : heap.by_class().subspan(begin, scan.position - begin)) rows.push_back({&heap, object});
-  return true;
+  const bool is_descending = scan.lookup.class_order < 0;
+  const size_t total = heap.class_runs().empty() ? 0 : heap.class_runs().back().end;
+  while (scan.position < total && rows.empty()) {
+    const size_t at = is_descending ? total - 1 - scan.position : scan.position;
+    const HeapSource::ClassRun& run = *std::ranges::upper_bound(heap.class_runs(), at, {}, &HeapSource::ClassRun::end);
+    size_t count = is_descending ? at + 1 - run.begin : run.end - at;
+    if (is_wanted(run.type)) {
+      count = std::min(count, block_rows);
+      for (const ObjectId object : heap.by_class().subspan(is_descending ? at + 1 - count : at, count))
+        rows.push_back({&heap, object});
+    }
+    scan.position += count;
+  }
+  return scan.position < total;
 }
 
 Value length_value(const ObjectRow& row) {

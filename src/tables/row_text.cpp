@@ -9,7 +9,26 @@
 namespace culprit {
 namespace {
 
-bool needs_care(char c) { return c < ' ' || c > '~' || c == '"' || c == '\\'; }
+constexpr std::array<bool, 256> plain_bytes = [] {
+  std::array<bool, 256> plain{};
+  for (size_t byte = ' '; byte <= '~'; ++byte) plain[byte] = byte != '"' && byte != '\\';
+  return plain;
+}();
+
+// Copies what needs no care, and gives each other character to `append_other`.
+template <class Append>
+void append_characters(std::string& out, std::string_view text, Append append_other) {
+  const auto is_plain = [](char c) { return plain_bytes[static_cast<uint8_t>(c)]; };
+  while (out += take_while(text, is_plain), !text.empty()) {
+    const std::string_view wide = take_while(text, [](char c) { return static_cast<uint8_t>(c) > 0x7F; });
+    if (wide.empty()) {
+      append_other(static_cast<char32_t>(text.front()));
+      text.remove_prefix(1);
+    } else {
+      std::ranges::for_each(utf8::utf8to32(utf8::replace_invalid(wide)), append_other);
+    }
+  }
+}
 
 void append_escape(std::string& out, uint32_t unit) {
   out += "\\u";
@@ -17,27 +36,28 @@ void append_escape(std::string& out, uint32_t unit) {
 }
 
 void append_json_text(std::string& out, std::string_view text) {
-  if (std::ranges::none_of(text, needs_care)) return void(out += text);
-  for (const char16_t unit : utf8::utf8to16(utf8::replace_invalid(text))) {
-    if (unit < ' ' || unit > '~') {
-      unit == '\n' ? void(out += "\\n") : append_escape(out, unit);
-      continue;
+  append_characters(out, text, [&](char32_t point) {
+    constexpr char32_t first_of_pairs = 0x10000;
+    if (point == '"' || point == '\\' || point == '\n') {
+      (out += '\\') += point == '\n' ? 'n' : static_cast<char>(point);
+    } else if (point < first_of_pairs) {
+      append_escape(out, point);
+    } else {
+      append_escape(out, 0xD800 + (point - first_of_pairs) / 0x400);
+      append_escape(out, 0xDC00 + point % 0x400);
     }
-    if (unit == '"' || unit == '\\') out += '\\';
-    out += static_cast<char>(unit);
-  }
+  });
 }
 
 void append_csv_text(std::string& out, std::string_view text) {
   // A spreadsheet would run these, even between quotes.
   const std::string_view start = trim_left(text).substr(0, 1);
   if (is_one_of(start, {"=", "+", "-", "@"}) || text.starts_with('\t')) out += '\'';
-  if (std::ranges::none_of(text, needs_care)) return void(out += text);
-  for (const char32_t point : utf8::utf8to32(utf8::replace_invalid(text))) {
+  append_characters(out, text, [&](char32_t point) {
     const bool is_control = (point < ' ' && point != '\n' && point != '\t') || (point > '~' && point < 0xA0);
     if (point == '"') out += '"';
     is_control ? append_escape(out, point) : utf8::append(point, out);
-  }
+  });
 }
 
 // Returns false for any other value, and for an infinity.

@@ -183,7 +183,7 @@ void add_thread_tables(Tables& tables) {
         [](auto& row) { return seconds_value(row.snapshot->uptime_seconds); }},
        {"tool", text, "what wrote it", [](auto& row) -> Value { return row->traits.tool; }},
        {"threads", integer, "how many it lists", [](auto& row) -> Value { return row->listed_threads(); }},
-       {"deadlocked", integer, "threads on cycles of owned locks",
+       {"deadlocked", integer, "threads on cycles of owned locks, also those that only its deadlock report names",
         [](auto& row) -> Value { return row.snapshot->waits.deadlocked(); }},
        {"is_whole", boolean, "it is not cut short", [](auto& row) -> Value { return row->is_whole; }},
        {"path", text, "the file", [](auto& row) -> Value { return row->origin.path; }},

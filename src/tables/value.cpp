@@ -14,16 +14,16 @@ Value::Value(float real) {
 }
 
 Value::Value(Timestamp time) {
-  // Rows come by the million, and mostly within the second of the row before.
-  thread_local double last_second = -1;
+  // Rows come by the million, and mostly within the minute of the row before.
+  thread_local double last_minute = NAN;
   thread_local std::string last_text;
-  const double second = std::floor(time.seconds);
-  if (std::exchange(last_second, second) != second || last_text.empty())
-    last_text = format_timestamp({second}) + ".000000";
-  std::string& text = held_.emplace<std::string>(last_text);
-  auto digit = text.rbegin();
-  for (auto micros = std::min(std::lround(1e6 * (time.seconds - second)), 999'999L); micros > 0; micros /= 10)
+  const double minute = std::floor(time.seconds / seconds_per_minute) * seconds_per_minute;
+  if (std::exchange(last_minute, minute) != minute) last_text = format_timestamp({minute}) + ".000000";
+  auto digit = held_.emplace<std::string>(last_text).rbegin();
+  for (auto micros = std::min(std::lround(1e6 * (time.seconds - minute)), 59'999'999L); micros > 0; micros /= 10) {
+    if (*digit == '.') ++digit;
     *digit++ = static_cast<char>('0' + micros % 10);
+  }
 }
 
 Value null_if_empty(Value text) { return text.text().value_or("").empty() ? Value() : std::move(text); }

@@ -6,6 +6,7 @@
 #include "base/failure.h"
 #include "base/wording.h"
 #include "render/query_text.h"
+#include "tables/row_text.h"
 #include "testing/fake_gc.h"
 #include "testing/fake_heap.h"
 #include "testing/fake_jfr.h"
@@ -121,6 +122,16 @@ TEST(Sql, ReadsObjectsByAnySpellingOfTheirAddress) {
     EXPECT_THAT(ask("SELECT " + call + from, Contents::withheld), ElementsAre(HasSubstr("secrets")));
 }
 
+TEST(Sql, GivesObjectsInTheOrderOfTheirClassesWithoutSorting) {
+  Asked ask({{"heap.hprof", shop_heap(5000).file()}});
+  for (const std::string order : {"class", "class DESC"}) {
+    const std::string sql = "SELECT class, count(*), sum(address < 0x700100000) FROM heap_objects GROUP BY ";
+    EXPECT_EQ(ask(sql + "class ORDER BY " + order), ask(sql + "class || '' ORDER BY " + order));
+  }
+  EXPECT_THAT(ask("EXPLAIN QUERY PLAN SELECT class FROM heap_objects GROUP BY class ORDER BY count(*) DESC"),
+              ElementsAre(HasSubstr("SCAN"), HasSubstr("FOR ORDER BY")));
+}
+
 TEST(Sql, TellsHeapDumpsApart) {
   Asked ask({{"1.hprof", shop_heap(3).file()}, {"2.hprof", shop_heap(5).file(1'900'000'060)}});
   EXPECT_THAT(ask("SELECT heap, count(*) FROM heap_objects GROUP BY heap, class HAVING class = 'com.shop.Basket'"),
@@ -146,6 +157,23 @@ TEST(Sql, SaysWhereAMistakeIsAndWhatWasMeant) {
       {"SELECT * FROM heap_elements", "write `heap_elements(collection)`"},
       {"SELECT 'a' REGEXP '('", "is not a regular expression"}};
   for (const auto& [sql, message] : cases) EXPECT_THAT(ask(sql), ElementsAre(HasSubstr(message)));
+}
+
+TEST(RowText, KeepsAnyTextHarmless) {
+  const auto written = [](RowFormat format, const Value& value) {
+    std::string out;
+    RowText(format, {{"a"}}).append(out, 0, value);
+    return out;
+  };
+  const std::string text = "\"\\\n\r\xFF\xC2\x9B\xC3\xA9\xF0\x9F\x98\x80";
+  EXPECT_EQ(written(RowFormat::jsonl, text), R"({"a":"\"\\\n\u000d\ufffd\u009b\u00e9\ud83d\ude00"})");
+  EXPECT_EQ(written(RowFormat::csv, text), "\"\"\"\\\n\\u000d\xEF\xBF\xBD\\u009b\xC3\xA9\xF0\x9F\x98\x80\"");
+  for (const std::string formula : {"=1", " +1", "-1", "@a", "\t1"})
+    EXPECT_EQ(written(RowFormat::csv, formula), "\"'" + formula + '"');
+  EXPECT_EQ(written(RowFormat::csv, -1), "-1");
+  EXPECT_EQ(written(RowFormat::csv, 0.01F), "0.01");
+  EXPECT_EQ(written(RowFormat::csv, Timestamp{86'459.025}), "\"1970-01-02 00:00:59.025000\"");
+  EXPECT_EQ(written(RowFormat::jsonl, HUGE_VAL), R"({"a":null})");
 }
 
 TEST(Sql, OnlyReads) {

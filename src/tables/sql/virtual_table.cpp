@@ -45,7 +45,8 @@ class Planner {
                                                                 : rows_;
     info_.estimatedCost = rows + 1;
     info_.estimatedRows = static_cast<sqlite3_int64>(std::min(rows + 1, 1e18));
-    info_.idxNum = info_.orderByConsumed = !has_key_ && is_wanted_by_class() ? 1 : 0;
+    info_.idxNum = has_key_ ? 0 : wanted_class_order();
+    info_.orderByConsumed = info_.idxNum != 0 ? 1 : 0;
     info_.idxStr = sqlite3_mprintf("%s", steps_.c_str());
     info_.needToFreeIdxStr = 1;
     return info_.idxStr != nullptr ? SQLITE_OK : SQLITE_NOMEM;
@@ -80,14 +81,17 @@ class Planner {
   }
 
   // The objects of each heap dump can come in the order of their classes, which spares SQLite sorting them all.
-  [[nodiscard]] bool is_wanted_by_class() const {
+  // `GROUP BY class ORDER BY count(*) DESC` asks for them in descending order.
+  [[nodiscard]] int wanted_class_order() const {
     std::string order;
     for (const auto& term : std::span(info_.aOrderBy, static_cast<size_t>(info_.nOrderBy))) {
-      if (term.iColumn < 0 || term.desc != 0) return false;
+      if (term.iColumn < 0) return 0;
       const ColumnDefinition& column = table_.columns.at(static_cast<size_t>(term.iColumn));
-      if (heaps_ > 1 || column.role != Role::scope) order.append(column.name) += ' ';
+      if (heaps_ > 1 || column.role != Role::scope) order.append(column.name) += term.desc != 0 ? '-' : '+';
     }
-    return table_.name == "heap_objects" && order == (heaps_ > 1 ? "heap class " : "class ");
+    const std::string start = heaps_ > 1 ? "heap+class" : "class";
+    if (table_.name != "heap_objects") return 0;
+    return order == start + '+' ? 1 : order == start + '-' ? -1 : 0;
   }
 
   const TableDefinition& table_;
@@ -119,11 +123,11 @@ class TableCursor : public sqlite3_vtab_cursor {
 
   Session& session;
 
-  void start(std::string_view plan, bool is_by_class, sqlite3_value** values) {
+  void start(std::string_view plan, int class_order, sqlite3_value** values) {
     block_ = nullptr;
     index_ = nullptr;
     argument_.reset();
-    Scan& scan = scan_.emplace(Scan{*session.errand, {.is_by_class = is_by_class}});
+    Scan& scan = scan_.emplace(Scan{*session.errand, {.class_order = class_order}});
     index_name_.clear();
     has_own_index_ = table_.is_of_objects;
     for (; !plan.empty(); plan.remove_prefix(2)) {
@@ -245,8 +249,8 @@ constexpr sqlite3_module table_module{
           return SQLITE_OK;
         },
     .xFilter =
-        [](sqlite3_vtab_cursor* cursor, int is_by_class, const char* plan, int, sqlite3_value** values) {
-          return cursor_of(cursor).session.guarded([&] { cursor_of(cursor).start(plan, is_by_class != 0, values); });
+        [](sqlite3_vtab_cursor* cursor, int class_order, const char* plan, int, sqlite3_value** values) {
+          return cursor_of(cursor).session.guarded([&] { cursor_of(cursor).start(plan, class_order, values); });
         },
     .xNext =
         [](sqlite3_vtab_cursor* cursor) {
