@@ -58,7 +58,7 @@ ExportFolder::~ExportFolder() {
 void ExportFolder::check_names() const {
   const bool is_export = holds_export(folder_);
   if (is_export && replaces_) return;
-  if (is_export) throw UsageError(fmt::format("{} holds an export; --force replaces it", folder_.string()));
+  if (is_export) throw UsageError(fmt::format("{} holds an export; --overwrite replaces it", folder_.string()));
   for (const std::string& name : names_) {
     std::error_code missing;
     if (exists(fs::symlink_status(folder_ / name, missing)))
