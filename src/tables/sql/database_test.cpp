@@ -70,7 +70,7 @@ TEST(Sql, ShowsWhoWaitsForWhom) {
 TEST(Sql, LookupsAndJoinsFindWhatAScanDoes) {
   Asked ask(mixed_evidence());
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"threads", "b.id = a.id + 1.0 AND b.process = a.process"},
+      {"threads", "b.thread = a.thread + 1.0 AND b.process = a.process"},
       {"threads", "b.id = CAST(a.id AS TEXT)"},
       {"threads", "b.name = upper(a.name) COLLATE NOCASE"},
       {"threads", "b.state = a.state AND b.line > a.line"},
