@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <iostream>
+#include <set>
 
 #include "base/failure.h"
 #include "base/scan.h"
@@ -36,11 +37,12 @@ void run_interruptibly(const std::function<void()>& work) {
 }
 
 void tell_of_damage(const Report& report) {
-  const auto damaged = static_cast<size_t>(std::ranges::count_if(report.evidence, [](const EvidenceEntry& entry) {
-    return entry.status == EvidenceStatus::partial || entry.status == EvidenceStatus::unreadable;
-  }));
-  if (damaged > 0)
-    tell(fmt::format("{} could not be read whole; the `evidence` table says why", counted(damaged, "file")));
+  std::set<std::string_view> damaged;
+  for (const EvidenceEntry& entry : report.evidence) {
+    if (!entry.problems.empty() && entry.status != EvidenceStatus::ignored) damaged.insert(entry.path);
+  }
+  if (!damaged.empty())
+    tell(fmt::format("{} could not be read whole; the `evidence` table says why", counted(damaged.size(), "file")));
 }
 
 void tell_of_size(const Dataset& data) {
