@@ -25,6 +25,7 @@ QUERIES: dict[str, list[str]] = {
         "SELECT * FROM heap_objects WHERE address = '{address}'",
         "SELECT class, count(*), sum(bytes) FROM heap_objects GROUP BY class ORDER BY 3 DESC",
         "SELECT bytes, count(*) FROM heap_objects GROUP BY bytes",
+        "SELECT class, length, count(*) FROM heap_objects GROUP BY class, length",
         "SELECT * FROM heap_references WHERE target = '{address}'",
         "SELECT root_path('{address}')",
         "SELECT max(string(address)) FROM heap_objects WHERE class = 'java.lang.String'",
@@ -70,7 +71,8 @@ def print_queries(culprit: str, paths: dict[str, Path], runs: int) -> None:
             middle = ask("SELECT address FROM heap_objects LIMIT 1 OFFSET 9000000")[1]
             for sql in QUERIES[name]:
                 times = [ask(sql.format(address=middle[0][0]["text"] if middle else ""))[0] for _ in range(runs + 1)]
-                print(f"| `{name}` | `{sql.format(address='...')}` | {times[0]:.1f} | {min(times[1:]):.1f} |", flush=True)
+                shown = sql.format(address="...")
+                print(f"| `{name}` | `{shown}` | {times[0]:.1f} | {min(times[1:]):.1f} |", flush=True)
 
 
 def print_exports(culprit: str, paths: dict[str, Path]) -> None:
@@ -81,4 +83,5 @@ def print_exports(culprit: str, paths: dict[str, Path]) -> None:
             seconds, kibibytes = subprocess.run(command, check=True, stderr=subprocess.PIPE).stderr.split()[-2:]
             rows = sum(table["rows"] for table in json.loads((Path(folder) / "schema.json").read_text())["tables"])
             size = sum(file.stat().st_size for file in Path(folder).rglob("*"))
-        print(f"| `{name}` | {rows:,} | {size / 1e6:.1f} | {float(seconds):.2f} | {int(kibibytes) / 1024:.0f} |", flush=True)
+        costs = f"{float(seconds):.2f} | {int(kibibytes) / 1024:.0f}"
+        print(f"| `{name}` | {rows:,} | {size / 1e6:.1f} | {costs} |", flush=True)

@@ -44,7 +44,8 @@ class DuckDB(unittest.TestCase):
             return prefix / "bin" / "duckdb" if (prefix / "bin" / "duckdb").exists() else None
 
         try:
-            cls.program = shutil.which("duckdb") or find_or_install("duckdb", "DUCKDB_HOME", [], "duckdb-cli", program_in)
+            on_path = shutil.which("duckdb")
+            cls.program = on_path or find_or_install("duckdb", "DUCKDB_HOME", [], "duckdb-cli", program_in)
         except RunError as error:
             if shutil.which("micromamba"):
                 raise
@@ -58,7 +59,7 @@ class DuckDB(unittest.TestCase):
 
     def test_every_cell_loads_as_its_type_and_is_null_where_it_is_in_sql(self):
         tables = schema_of(exported("jsonl"))["tables"]
-        counts = {table["name"]: " || ' ' || ".join(f'count("{c["name"]}")' for c in table["columns"]) for table in tables}
+        counts = {t["name"]: " || ' ' || ".join(f'count("{c["name"]}")' for c in t["columns"]) for t in tables}
         sql = " UNION ALL ".join(f"SELECT '{name}', count(*), {cells} FROM {name}" for name, cells in counts.items())
         expected = sorted(rows(sql))
         self.assertEqual([row[:2] for row in expected], sorted((table["name"], table["rows"]) for table in tables))
@@ -81,9 +82,8 @@ class Stacks(unittest.TestCase):
         go = new_folder()
         (go / "mutex.txt").write_text(MUTEX_PROFILE)
         self.assertEqual(culprit("export", go / "mutex.txt", "-o", go / "tables").returncode, 0)
-        self.assertEqual(
-            (go / "tables/profiles/p1-mutex-1.folded").read_text(), "main.(*Till).Open;sync.(*Mutex).Unlock 2500000000\n"
-        )
+        waits = (go / "tables/profiles/p1-mutex-1.folded").read_text()
+        self.assertEqual(waits, "main.(*Till).Open;sync.(*Mutex).Unlock 2500000000\n")
         folded = [*exported("jsonl").glob("profiles/*.folded"), *go.glob("tables/profiles/*.folded")]
         self.assertLess({"p1-threads-1", "p1-locks", "p1-thread-starts"}, {path.stem for path in folded})
 
@@ -96,7 +96,8 @@ class Stacks(unittest.TestCase):
             weights = Counter()
             for trace in traces.split("-----------+" + 55 * "-" + "\n")[1:-1]:
                 weight, frames = trace.split(maxsplit=1)
-                weights[";".join(line.strip() for line in reversed(frames.splitlines()))] += int(weight.rstrip("nsBcount"))
+                stack = ";".join(line.strip() for line in reversed(frames.splitlines()))
+                weights[stack] += int(weight.rstrip("nsBcount"))
             lines = [line.rsplit(" ", 1) for line in path.read_text().splitlines()]
             self.assertEqual(weights, {stack: int(weight) for stack, weight in lines}, path.name)
 
@@ -145,7 +146,8 @@ class Safety(unittest.TestCase):
         self.assertIn("is an input", culprit("export", folder / "profiles", "-o", folder, "--overwrite").stderr)
         done = culprit("export", threads, "-o", folder, "--overwrite", "--format", "csv", "--tables", "dumps")
         self.assertEqual(done.returncode, 0)
-        self.assertEqual({path.name for path in folder.iterdir()}, {"notes.txt", "dumps.csv", "duckdb.sql", "schema.json"})
+        names = {path.name for path in folder.iterdir()}
+        self.assertEqual(names, {"notes.txt", "dumps.csv", "duckdb.sql", "schema.json"})
         (folder / "schema.json").write_text("{}")
         self.assertIn("is in the way", culprit("export", threads, "-o", folder, "--overwrite").stderr)
 

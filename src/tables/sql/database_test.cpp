@@ -118,15 +118,18 @@ TEST(Sql, ReadsObjectsByAnySpellingOfTheirAddress) {
   EXPECT_THAT(ask("SELECT kind, field FROM heap_references WHERE target_class = 'Account'"),
               ElementsAre("static|FIRST"));
   EXPECT_THAT(ask("SELECT field(address, 'ownr')" + from), ElementsAre("no class has a field called `ownr`"));
-  for (const std::string call : {"field(address, 'balance')", "string(address)"})
-    EXPECT_THAT(ask("SELECT " + call + from, Contents::withheld), ElementsAre(HasSubstr("secrets")));
+  for (const char* call : {"field(address, 'balance')", "string(address)"})
+    EXPECT_THAT(ask(fmt::format("SELECT {}{}", call, from), Contents::withheld), ElementsAre(HasSubstr("secrets")));
 }
 
 TEST(Sql, GivesObjectsInTheOrderOfTheirClassesWithoutSorting) {
   Asked ask({{"heap.hprof", shop_heap(5000).file()}});
-  for (const std::string order : {"class", "class DESC"}) {
-    const std::string sql = "SELECT class, count(*), sum(address < 0x700100000) FROM heap_objects GROUP BY ";
-    EXPECT_EQ(ask(sql + "class ORDER BY " + order), ask(sql + "class || '' ORDER BY " + order));
+  for (const char* order : {"ASC", "DESC"}) {
+    const auto grouped_by = [&](const char* term) {
+      return ask(fmt::format("SELECT class, count(*), max(address) FROM heap_objects GROUP BY {} ORDER BY class {}",
+                             term, order));
+    };
+    EXPECT_EQ(grouped_by("class"), grouped_by("class || ''"));
   }
   EXPECT_THAT(ask("EXPLAIN QUERY PLAN SELECT class FROM heap_objects GROUP BY class ORDER BY count(*) DESC"),
               ElementsAre(HasSubstr("SCAN"), HasSubstr("FOR ORDER BY")));
