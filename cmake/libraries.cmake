@@ -23,7 +23,7 @@ culprit_library(elf libelf)
 culprit_library(event libevent_extra libevent_core)
 culprit_library(pugixml pugixml)
 culprit_library(re2 re2)
-culprit_library(sqlite sqlite3>=3.38)
+culprit_library(sqlite sqlite3>=3.31)
 culprit_library(utf8proc libutf8proc)
 
 # CLI11, fmt, nlohmann-json, protozero and utfcpp are used from their headers.

@@ -22,6 +22,15 @@ std::vector<std::string> names_of_kind(std::string_view kind, std::string_view l
   return names;
 }
 
+// Ubuntu 22.04 has an SQLite that does not say.
+int stated_offset([[maybe_unused]] sqlite3* connection) {
+#if SQLITE_VERSION_NUMBER >= 3038000
+  return sqlite3_error_offset(connection);
+#else
+  return -1;
+#endif
+}
+
 // Where the name stands as a word of its own, or -1.
 int offset_of_word(std::string_view sql, std::string_view name) {
   const auto is_in_word = [&](size_t at) {
@@ -45,8 +54,8 @@ std::string place_in(std::string_view sql, size_t offset) {
 std::string explain_error(sqlite3* connection, std::string_view sql) {
   const std::string message = sqlite3_errmsg(connection);
   const std::string lower_sql = in_lower_case(sql);
-  int offset = message == "incomplete input" ? static_cast<int>(trim(sql).end() - sql.begin())
-                                             : sqlite3_error_offset(connection);
+  int offset =
+      message == "incomplete input" ? static_cast<int>(trim(sql).end() - sql.begin()) : stated_offset(connection);
   std::string hint;
   if (std::string_view rest = message; take(rest, "no such ")) {
     const std::string_view name = before(after(rest, ": "), " - ");
