@@ -23,6 +23,8 @@ culprit_layer(cli USES serve)
 
 add_executable(culprit cli/main.cpp)
 target_link_libraries(culprit PRIVATE cli)
+# For scripts/licences.
+target_link_options(culprit PRIVATE LINKER:--dependency-file=${CMAKE_BINARY_DIR}/culprit.inputs)
 if(CULPRIT_STATIC)
   target_link_options(culprit PRIVATE -static)
   # libevent and libarchive's libxml2 can look names up, and SQLite can load extensions. That would need glibc's shared
@@ -31,8 +33,6 @@ if(CULPRIT_STATIC)
     target_link_options(culprit PRIVATE LINKER:--wrap=${function},--defsym=__wrap_${function}=abort)
   endforeach()
 endif()
-install(TARGETS culprit)
-
 if(BUILD_TESTING)
   file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp testing/*.cpp)
   add_executable(culprit_tests ${tests})

@@ -5,6 +5,7 @@
 
 #include "base/failure.h"
 #include "base/scan.h"
+#include "cli/shell_files.h"
 
 namespace culprit {
 namespace {
@@ -240,12 +241,18 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
       [&](OutputFormat chosen) { format = chosen; }, "The output format");
   CLI::App& explain = *app.add_subcommand("explain", "Print a rule's page, or list the rules");
   explain.add_option("RULE", options.rule, "A rule's id, such as thread-leak")->type_name("");
+  std::string generated;
+  app.add_subcommand("generate", "Print the man page, or the completions for a shell")
+      ->add_option("WHAT", generated, "One of man, bash, zsh and fish")
+      ->required()
+      ->check(CLI::IsMember({"man", "bash", "zsh", "fish"}))
+      ->type_name("");
 
   if (arguments.empty())
     throw UsageError("name the files or folder to diagnose, or a process with --pid; `culprit --help` says more");
   if (arguments == std::vector<std::string>{"help"}) arguments = {"--help"};
-  if (!is_one_of(arguments.front(), {"diagnose", "threads", "gc", "heap", "jfr", "query", "export", "serve", "capture",
-                                     "watch", "ps", "explain", "-h", "--help", "--version"}))
+  const auto is_named = [&](const CLI::App* command) { return command->get_name() == arguments.front(); };
+  if (app.get_subcommands(is_named).empty() && !is_one_of(arguments.front(), {"-h", "--help", "--version"}))
     arguments.insert(arguments.begin(), "diagnose");
   // A folder may well be called `threads`, so only the first word can be a command.
   for (CLI::App* command : app.get_subcommands({}))
@@ -260,6 +267,7 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
+  if (!generated.empty()) return shell_file(app, generated);
   if (threads.parsed()) options.command = Command::threads;
   if (gc.parsed()) options.command = Command::gc;
   if (heap.parsed()) options.command = Command::heap;

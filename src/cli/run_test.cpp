@@ -43,6 +43,14 @@ class CommandLine : public testing::Test {
   std::string folder_ = (std::filesystem::temp_directory_path() / "culprit-test-XXXXXX").string();
 };
 
+TEST_F(CommandLine, BashCompletesCommandsOptionsAndChoices) {
+  write("try", R"(. ./completion; for line in th "gc --la" "sick.txt --format ju"; do
+    COMP_WORDS=(culprit $line); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+    _culprit culprit "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"; done)");
+  EXPECT_EQ(shell("culprit generate bash > completion && bash try"), 0);
+  EXPECT_EQ(output, "threads\n--last\njunit\n");
+}
+
 TEST_F(CommandLine, ExitStatusesFollowTheManual) {
   write("notes.txt", "hello\n");
   write("well.txt", unchanging({}).dump(9));
