@@ -66,7 +66,15 @@ class ProcessSorter {
 
   void add_unmarked(const ThreadDump& dump) {
     std::optional<std::pair<double, size_t>> best;
-    for (const size_t index : by_folder_[dump.origin.folder]) {
+    std::vector<size_t> candidates = by_folder_[dump.origin.folder];
+    // A crash log lies beside the core file, and not in it.
+    for (size_t index = 0; dump.pid && index < processes_.size(); ++index) {
+      const std::string_view folder = processes_[index].origin.folder.view();
+      if (processes_[index].pid == dump.pid && folder.ends_with('!') &&
+          (contains(folder, "/") ? before_last(folder, '/') : "") == dump.origin.folder.view())
+        candidates.push_back(index);
+    }
+    for (const size_t index : candidates) {
       if (const auto fit = fit_of(dump, processes_[index]))
         best = std::max(best, std::optional(std::pair(*fit, index)));
     }

@@ -1,5 +1,7 @@
 #include "app/core_evidence.h"
 
+#include <algorithm>
+
 #include "base/failure.h"
 #include "capture/outside/core_capture.h"
 
@@ -23,7 +25,9 @@ CoreReader core_reader(std::string sysroot) {
     }
     for (const Bundle::Member& member : bundle.members()) {
       // The dump says the same.
-      if (member.name == "histogram.txt" && bundle.steps().empty()) continue;
+      if (member.name == "histogram.txt" &&
+          bundle.members().end() != std::ranges::find(bundle.members(), "heap.hprof", &Bundle::Member::name))
+        continue;
       Source contents = file_source(member.file);
       visit(path + "!/" + member.name, contents);
     }

@@ -35,7 +35,8 @@ uint64_t room_in_cgroups(const std::string& root) {
     const std::string stem = root + folder + "/memory.";
     const auto old_limit = figure_in_file(stem + "limit_in_bytes");
     const uint64_t limit = old_limit ? *old_limit : figure_in_file(stem + "max").value_or(UINT64_MAX);
-    const uint64_t used = figure_in_file(stem + "stat", old_limit ? "total_rss " : "anon ").value_or(0);
+    const uint64_t used = figure_in_file(stem + "stat", old_limit ? "total_rss " : "anon ").value_or(0) +
+                          figure_in_file(stem + "stat", old_limit ? "total_shmem " : "shmem ").value_or(0);
     bytes = std::min(bytes, limit - std::min(limit, used));
   }
   return bytes;

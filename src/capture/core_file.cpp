@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "base/cursor.h"
 #include "base/failure.h"
@@ -64,6 +65,9 @@ void CoreFile::read_notes(std::string_view notes) {
     if (!is_of_core || !in.ok()) continue;
     if (type == NT_FILE) read_mappings(body.rest());
     if (type == NT_PRSTATUS) {
+      const uint64_t signal = body.ahead(12).integer(2);
+      if (registers_.empty() && (signal == SIGABRT || signal == SIGSEGV || signal == SIGBUS))
+        signalled_task_ = static_cast<pid_t>(body.ahead(32).u32());
       Cursor words = body.ahead(112);
       for (uint64_t& word : registers_.emplace_back().words) word = words.u64();
     } else if (type == NT_PRPSINFO) {

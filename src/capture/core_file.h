@@ -18,6 +18,8 @@ class CoreFile {
   explicit CoreFile(std::shared_ptr<const RandomFile> file);
 
   [[nodiscard]] pid_t pid() const { return pid_; }
+  // A thread has brought the signal on itself. One from outside goes to the first thread.
+  [[nodiscard]] bool has_crashed() const { return signalled_task_ != 0 && signalled_task_ != pid_; }
   [[nodiscard]] const std::string& program() const { return program_; }
   [[nodiscard]] const std::vector<TaskRegisters>& registers() const { return registers_; }
   // Those of files.
@@ -46,6 +48,7 @@ class CoreFile {
   std::vector<Extent> stored_;  // in order, as are the next
   std::vector<Extent> lent_;
   pid_t pid_ = 0;
+  pid_t signalled_task_ = 0;
   std::string program_;
   std::vector<TaskRegisters> registers_;
   std::vector<Mapping> mappings_;

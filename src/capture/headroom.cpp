@@ -27,13 +27,15 @@ double threads_of_user(uid_t user) {
 }  // namespace
 
 double spare_in_cgroups(const Target& target, std::string_view limit_name, std::string_view use_name,
-                        std::string_view label) {
+                        std::initializer_list<std::string_view> labels) {
   double spare = INFINITY;
   const std::vector<CgroupFile> uses = cgroup_files(target, use_name);
   for (const CgroupFile& limit : cgroup_files(target, limit_name)) {
     for (const CgroupFile& use : uses) {
-      if (before_last(use.path, '/') == before_last(limit.path, '/'))
-        spare = std::min(spare, limit_in(limit.text) - leading_decimal(after("\n" + use.text, label)).value_or(0));
+      if (before_last(use.path, '/') != before_last(limit.path, '/')) continue;
+      double left = limit_in(limit.text);
+      for (const std::string_view label : labels) left -= leading_decimal(after("\n" + use.text, label)).value_or(0);
+      spare = std::min(spare, left);
     }
   }
   return spare;
@@ -47,7 +49,7 @@ double spare_threads(const Target& target) {
   const auto mappings = static_cast<double>(std::ranges::count(target.read("maps").value_or(""), '\n'));
   const double mapped_kibibytes =
       leading_decimal(status_field(target.read("status").value_or(""), "VmSize")).value_or(0);
-  return std::min({spare_in_cgroups(target, "pids.max", "pids.current", "\n"),
+  return std::min({spare_in_cgroups(target, "pids.max", "pids.current", {"\n"}),
                    of_user > on_host + 100 ? of_user - on_host : of_user - threads_of_user(target.user()),
                    limit_in(read_host_file("/proc/sys/kernel/threads-max")) - on_host,
                    limit_in(read_host_file("/proc/sys/kernel/pid_max")) - 300 - on_host,
@@ -67,8 +69,8 @@ double usable_cores(const Target& target) {
 }
 
 double spare_memory_bytes(const Target& target) {
-  return std::min(spare_in_cgroups(target, "memory.max", "memory.stat", "\nanon "),
-                  spare_in_cgroups(target, "memory.limit_in_bytes", "memory.stat", "\ntotal_rss "));
+  return std::min(spare_in_cgroups(target, "memory.max", "memory.stat", {"\nanon ", "\nshmem "}),
+                  spare_in_cgroups(target, "memory.limit_in_bytes", "memory.stat", {"\ntotal_rss ", "\ntotal_shmem "}));
 }
 
 }  // namespace culprit

@@ -5,9 +5,9 @@
 
 namespace culprit {
 
-// The least that any level of its cgroups has left. `label` comes before the figure in use.
+// The least that any level of its cgroups has left. `labels` come before the figures in use.
 double spare_in_cgroups(const Target& target, std::string_view limit_name, std::string_view use_name,
-                        std::string_view label);
+                        std::initializer_list<std::string_view> labels);
 
 // How many more threads it can start, by its cgroups, its own limits and the kernel's.
 double spare_threads(const Target& target);

@@ -115,7 +115,8 @@ bool merge_locals(std::vector<bool>& known, const std::vector<bool>& arriving) {
 
 }  // namespace
 
-std::optional<std::vector<bool>> reference_locals(std::string_view bytecodes, Bci bci, std::vector<bool> at_entry) {
+std::optional<std::vector<bool>> reference_locals(std::string_view bytecodes, std::span<const Handler> handlers,
+                                                  Bci bci, std::vector<bool> at_entry) {
   std::map<size_t, std::vector<bool>> states{{0, std::move(at_entry)}};
   for (std::set<size_t> open{0}; !open.empty() && !bytecodes.empty();) {
     const size_t at = open.extract(open.begin()).value();
@@ -125,11 +126,15 @@ std::optional<std::vector<bool>> reference_locals(std::string_view bytecodes, Bc
     if (length == 0 || length > bytecodes.size() - at) return std::nullopt;
     const std::string_view operands = bytecodes.substr(at + 1, length - 1);
     std::vector<bool> references = states[at];
-    apply_store(opcode, {operands, ByteOrder::big}, references);
-    for (const int32_t distance : ways_on(opcode, at, operands)) {
-      const auto [next, is_new] = states.try_emplace(at + distance, references);
-      if (is_new || merge_locals(next->second, references)) open.insert(next->first);
+    const auto go_to = [&](size_t target) {
+      const auto [next, is_new] = states.try_emplace(target, references);
+      if (is_new || merge_locals(next->second, references)) open.insert(target);
+    };
+    for (const Handler& handler : handlers) {
+      if (at >= handler.start && at < handler.end) go_to(handler.target);
     }
+    apply_store(opcode, {operands, ByteOrder::big}, references);
+    for (const int32_t distance : ways_on(opcode, at, operands)) go_to(at + distance);
   }
   const auto found = states.find(bytecodes.empty() ? 0 : static_cast<size_t>(bci));
   return found == states.end() ? std::nullopt : std::optional(found->second);

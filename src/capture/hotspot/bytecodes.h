@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -36,9 +37,16 @@ struct Outline {
 // Nothing if there is an unknown bytecode, such as a debugger's breakpoint.
 std::optional<Outline> outline_of(std::string_view bytecodes);
 
+struct Handler {
+  size_t start = 0;
+  size_t end = 0;
+  size_t target = 0;
+};
+
 // Which of a method's locals hold a reference at this bytecode, whichever way leads there. Any other may hold a stale
-// one. Nothing if it is reached only through the handler of an exception.
-std::optional<std::vector<bool>> reference_locals(std::string_view bytecodes, Bci bci, std::vector<bool> at_entry);
+// one. Nothing if no way is found.
+std::optional<std::vector<bool>> reference_locals(std::string_view bytecodes, std::span<const Handler> handlers,
+                                                  Bci bci, std::vector<bool> at_entry);
 // The same at the entry of a method with this signature.
 std::vector<bool> reference_parameters(std::string_view signature, bool is_static, size_t locals);
 

@@ -10,6 +10,7 @@ namespace culprit::hotspot {
 
 // Access flags, as in a class file.
 inline constexpr uint64_t static_flag = 0x8;
+inline constexpr uint64_t synchronized_flag = 0x20;
 inline constexpr uint64_t native_flag = 0x100;
 
 std::string symbol_text(const Vm& vm, Address symbol);

@@ -6,7 +6,16 @@ namespace culprit::hotspot {
 
 const std::vector<ScopeSlots>& FrameValues::slots_of(const Site& site) {
   if (const auto* known = find_in(slots_, &site)) return *known;
-  return slots_.emplace(&site, site.code->slots_at(site.pc)).first->second;
+  std::vector<ScopeSlots> scopes = site.code->slots_at(site.pc);
+  const Address method = site.code->method();
+  if (is_native_method(vm_, method) && is_synchronized_method(vm_, method)) {
+    // The wrapper of a native method saves its receiver below its other arguments, and its class above them.
+    std::vector<Slot> saved = map_at(site.code->blob(), site.pc).references;
+    std::erase_if(saved, [&](const Slot& slot) { return slot.where >= site.code->blob().frame_bytes; });
+    std::ranges::sort(saved, {}, &Slot::where);
+    if (!saved.empty()) scopes = {{.monitors = {is_static_method(vm_, method) ? saved.back() : saved.front()}}};
+  }
+  return slots_.emplace(&site, std::move(scopes)).first->second;
 }
 
 const OopMap& FrameValues::map_at(const Blob& blob, Address pc) {
@@ -73,7 +82,7 @@ void FrameValues::add_interpreted(const Walk& walk, size_t index, std::vector<He
   const auto [known, is_new] = reference_locals_.try_emplace(activation.site);
   if (is_new) {
     known->second =
-        reference_locals(bytecodes_of(vm_, method), bci,
+        reference_locals(bytecodes_of(vm_, method), handlers_of(vm_, method), bci,
                          reference_parameters(signature_of(vm_, method), is_static_method(vm_, method), count));
   }
   // A frame that runs has gone on from the bytecode that it last noted.
@@ -117,10 +126,14 @@ void FrameValues::add_compiled(const Walk& walk, size_t index, std::vector<HeldO
 
 std::vector<HeldObject> FrameValues::references(const Walk& walk) {
   std::vector<HeldObject> found = monitors(walk);
-  for (size_t index = 0; index < walk.activations.size(); ++index)
-    walk.activations[index].site->code == nullptr ? add_interpreted(walk, index, found)
-                                                  : add_compiled(walk, index, found);
-  std::erase_if(found, [](const HeldObject& held) { return held.object == 0; });
+  // Only the innermost frame that holds an object is named, since a deep stack may hand it down thousands of times.
+  HashSet<std::pair<Address, bool>> seen{{0, false}, {0, true}};
+  std::vector<HeldObject> own;
+  for (size_t index = 0; index < walk.activations.size(); ++index, own.clear()) {
+    walk.activations[index].site->code == nullptr ? add_interpreted(walk, index, own) : add_compiled(walk, index, own);
+    std::ranges::copy_if(own, std::back_inserter(found),
+                         [&](const HeldObject& held) { return seen.emplace(held.object, held.is_guess).second; });
+  }
   return found;
 }
 

@@ -90,6 +90,7 @@ std::optional<Registers> StackWalker::step_out(const Registers& frame, std::opti
     // The JVM has called Java code, and has noted where it had left it.
     const Address wrapper = vm_.word(frame.fp + vm_.constant("frame::entry_frame_call_wrapper_offset") * word_size);
     const auto left = frame_in_anchor(vm_, wrapper + vm_.offset("JavaCallWrapper::_anchor"));
+    walk.calls.push_back(wrapper);
     walk.is_whole = !left;
     return left;
   }

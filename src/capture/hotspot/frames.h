@@ -36,6 +36,7 @@ struct Activation {
 
 struct Walk {
   std::vector<Activation> activations;  // innermost first
+  std::vector<Address> calls;           // the records of the JVM's calls of Java code among them
   bool is_whole = false;                // it has come to where the thread began
   bool is_running = false;              // the innermost was stopped at any instruction
   size_t mounted = 0;                   // so many of them are a virtual thread's, and the rest its carrier's

@@ -47,19 +47,29 @@ TEST(Bytecodes, ALocalIsAReferenceOnlyIfItIsOneOnEveryWayThere) {
       "09 3f"       // 11  a long into 0 and 1
       "b1"          // 13  return
       "4d b1");     // 14  a handler
-  const auto at = [&](Bci bci) { return reference_locals(code, bci, {false, false, false}); };
+  const auto at = [&](Bci bci) { return reference_locals(code, {}, bci, {false, false, false}); };
   EXPECT_THAT(at(8), testing::Optional(ElementsAre(false, true, true)));
   EXPECT_THAT(at(11), testing::Optional(ElementsAre(false, true, false)));
   EXPECT_THAT(at(13), testing::Optional(ElementsAre(false, false, false)));
   EXPECT_EQ(at(15), std::nullopt);
 }
 
+TEST(Bytecodes, WhatATryBlockStoresIsNoReferenceAfterItsHandler) {
+  const std::string code = from_hex(
+      "01 4b a7 0004"
+      "57"
+      "b1");
+  EXPECT_THAT(reference_locals(code, {}, 6, {false}), testing::Optional(ElementsAre(true)));
+  EXPECT_THAT(reference_locals(code, std::vector<Handler>{{0, 2, 5}}, 6, {false}),
+              testing::Optional(ElementsAre(false)));
+}
+
 TEST(Bytecodes, FollowsEveryCaseOfASwitch) {
   for (const char* choice : {"aa000000 00000018 00000001 00000002 00000019 0000001b",
                              "ab000000 00000019 00000001 00000007 0000001b 00000000"}) {
     const std::string code = from_hex(std::string(choice) + "b1 4b b1 4c b1");
-    EXPECT_THAT(reference_locals(code, 26, {false, false}), testing::Optional(ElementsAre(true, false)));
-    EXPECT_THAT(reference_locals(code, 28, {false, false}), testing::Optional(ElementsAre(false, true)));
+    EXPECT_THAT(reference_locals(code, {}, 26, {false, false}), testing::Optional(ElementsAre(true, false)));
+    EXPECT_THAT(reference_locals(code, {}, 28, {false, false}), testing::Optional(ElementsAre(false, true)));
   }
 }
 

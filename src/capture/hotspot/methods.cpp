@@ -17,20 +17,23 @@ Address symbol_of_method(const Vm& vm, Address method, std::string_view index_fi
   return pool_entry(vm, pool_of(vm, method), vm.get(constant_part(vm, method), index_field));
 }
 
-bool has_lines(const Vm& vm, Address constant) {
+bool has_table(const Vm& vm, Address constant, const std::string& name) {
   return vm.has("ConstMethod::_flags")
-             ? (vm.get(constant, "ConstMethod::_flags") & vm.constant("ConstMethod::_has_linenumber_table")) != 0
-             : (vm.get(constant, "ConstMethod::_flags._flags") &
-                vm.constant("ConstMethodFlags::_misc_has_linenumber_table")) != 0;
+             ? (vm.get(constant, "ConstMethod::_flags") & vm.constant("ConstMethod::_has_" + name)) != 0
+             : (vm.get(constant, "ConstMethod::_flags._flags") & vm.constant("ConstMethodFlags::_misc_has_" + name)) !=
+                   0;
+}
+
+Address end_of_tables(const Vm& vm, Address constant) {
+  return constant + vm.get(constant, "ConstMethod::_constMethod_size") * word_size;
 }
 
 // Each entry is a step in bci and in line: five bits and three in one byte, or two numbers after 0xFF.
 std::optional<uint32_t> line_of(const Vm& vm, Scope scope) {
   const Address constant = constant_part(vm, scope.method);
-  if (scope.bci < 0 || !has_lines(vm, constant)) return std::nullopt;
+  if (scope.bci < 0 || !has_table(vm, constant, "linenumber_table")) return std::nullopt;
   const Address table = code_of(vm, scope.method) + vm.get(constant, "ConstMethod::_code_size");
-  const std::string bytes =
-      vm.bytes(table, constant + vm.get(constant, "ConstMethod::_constMethod_size") * word_size - table);
+  const std::string bytes = vm.bytes(table, end_of_tables(vm, constant) - table);
   PackedNumbers in(bytes, vm.release());
   std::optional<uint32_t> best_line;
   int64_t best_bci = 0;
@@ -82,6 +85,30 @@ Address code_of(const Vm& vm, Address method) { return constant_part(vm, method)
 
 std::string bytecodes_of(const Vm& vm, Address method) {
   return vm.bytes(code_of(vm, method), vm.get(constant_part(vm, method), "ConstMethod::_code_size"));
+}
+
+// The tables are found from the end. Each is followed by its length, in entries of so many 16-bit numbers.
+std::vector<Handler> handlers_of(const Vm& vm, Address method) {
+  const Address constant = constant_part(vm, method);
+  Address at = end_of_tables(vm, constant);
+  for (const std::string kind : {"method", "parameter", "type", "default"})
+    at -= has_table(vm, constant, kind + "_annotations") ? word_size : 0;
+  at -= has_table(vm, constant, "generic_signature") ? 2 : 0;
+  const auto pass = [&](const std::string& name, uint64_t width) {
+    const uint64_t bytes = has_table(vm, constant, name) ? 2 * width * vm.integer(at -= 2, 2) : 0;
+    return vm.bytes(at -= bytes, bytes);
+  };
+  pass("method_parameters", 2);
+  pass("checked_exceptions", 1);
+  const std::string table = pass("exception_table", 4);
+  std::vector<Handler> handlers;
+  for (Cursor in(table, ByteOrder::little); in.remaining() > 0; in.take(2))
+    handlers.push_back({in.integer(2), in.integer(2), in.integer(2)});
+  return handlers;
+}
+
+bool is_synchronized_method(const Vm& vm, Address method) {
+  return (vm.get(method, "Method::_access_flags") & synchronized_flag) != 0;
 }
 
 std::string method_name(const Vm& vm, Address method) {

@@ -29,6 +29,8 @@ Address holder_of(const Vm& vm, Address method);
 // Where the bytecodes start.
 Address code_of(const Vm& vm, Address method);
 std::string bytecodes_of(const Vm& vm, Address method);
+std::vector<Handler> handlers_of(const Vm& vm, Address method);
+bool is_synchronized_method(const Vm& vm, Address method);
 std::string method_name(const Vm& vm, Address method);
 // `(JLjava/lang/String;)V`
 std::string signature_of(const Vm& vm, Address method);

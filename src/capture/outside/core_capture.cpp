@@ -82,12 +82,31 @@ double time_of_core(const PerfCounters& counters, const RandomFile& file) {
                                                       : static_cast<double>(file.changed_nanoseconds()) / 1e9;
 }
 
+// `-XX:+CrashOnOutOfMemoryError` leaves its message among libjvm's variables, which follow the last part of its file.
+std::string fatal_memory_error(const CoreFile& core) {
+  uint64_t address = 0;
+  for (const Mapping& mapping : core.mappings()) {
+    if (contains(mapping.path, "/libjvm.so")) address = mapping.end;
+  }
+  std::string variables;
+  for (std::string page(4096, '\0'); variables.size() < 4 * mebibyte && core.read(address + variables.size(), page);)
+    variables += page;
+  std::string_view message = after(variables, "OutOfMemory encountered: ");
+  return std::string(take_while(message, [](char c) { return is_letter(c) || c == ' '; }).substr(0, 100));
+}
+
 void take_from_core(const CoreFile& core, const hotspot::Vm& vm, double time, bool takes_heap, Workspace& workspace,
                     Bundle& bundle) {
   hotspot::require_known_frames(vm);
   hotspot::JvmSnapshot snapshot(vm, {core.registers()});
-  bundle.add("threads.txt",
-             fmt::format("{}:\n{}", core.pid(), snapshot.thread_dump(time > 0 ? std::optional(time) : std::nullopt)));
+  std::vector<std::string> lacks;
+  if (const std::string error = core.has_crashed() ? fatal_memory_error(core) : ""; !error.empty()) {
+    bundle.add("error.txt", fmt::format("Aborting due to java.lang.OutOfMemoryError: {}\n", error));
+  } else if (core.has_crashed()) {
+    lacks.push_back(fmt::format("the JVM has crashed, and only its `hs_err_pid{}.log` says why", core.pid()));
+  }
+  const std::string threads = snapshot.thread_dump(time > 0 ? std::optional(time) : std::nullopt, lacks);
+  bundle.add("threads.txt", fmt::format("{}:\n{}", core.pid(), threads));
   bundle.add("flags.txt", harmless_flags(vm.changed_flags()) + "\n");
   try {
     hotspot::HeapClasses classes(vm);

@@ -54,7 +54,19 @@ void add_thread_roots(const Vm& vm, StoppedThreads& threads, size_t index, std::
     const Address object = vm.has(field) ? threads.objects().handle_at(thread.address + vm.offset(field)) : 0;
     if (object != 0 && object != thread.object) roots.push_back({HeapTag::thread_block, {object}, index});
   }
-  add_handles(vm, vm.get(thread.address, "JavaThread::_active_handles"), {HeapTag::jni_local, {}, index}, roots);
+  // The record of a call starts with its thread, and the handles that it has set aside.
+  std::vector<Address> blocks{vm.get(thread.address, "JavaThread::_active_handles")};
+  for (const Address call : thread.walk.calls)
+    blocks.push_back(vm.word(call) == thread.address ? vm.word(call + word_size) : 0);
+  // `PushLocalFrame` sets them aside too, two words after the link to the next block.
+  constexpr size_t most_frames = 100'000;
+  size_t frames = 0;
+  for (Address block : blocks) {
+    for (; block != 0; block = vm.word(block + vm.offset("JNIHandleBlock::_next") + 2 * word_size)) {
+      expect(++frames < most_frames, "a block of JNI handles");
+      add_handles(vm, block, {HeapTag::jni_local, {}, index}, roots);
+    }
+  }
   for (const HeldObject& held : threads.references_of(thread)) roots.push_back({HeapTag::java_frame, held, index});
   expect(thread.walk.is_whole, "a stack");
 }

@@ -14,6 +14,11 @@ namespace {
 constexpr uint32_t no_trace = 1;
 constexpr uint64_t instance_head_bytes = 2 * word_size + 8;
 constexpr std::string_view constants_field = "<resolved_references>";
+// A chunk of a virtual thread's stack gets one more field, with an array of what its frames hold.
+constexpr std::string_view frames_field = "<frames>";
+
+bool is_chunk(const HeapClass& type) { return type.shape == HeapClass::Shape::stack_chunk; }
+uint32_t written_bytes(const HeapClass& type) { return type.dumped_bytes + (is_chunk(type) ? word_size : 0); }
 
 class HprofWriter {
  public:
@@ -27,6 +32,7 @@ class HprofWriter {
     static_assert(from_memory_string_id == 1);
     string_id(note);
     string_id(constants_field);
+    string_id(frames_field);
     for (const HeapClass* type : heap_.classes.all()) announce(*type);
     write_trace(no_trace, 0, {});
     for (size_t index = 0; index < heap_.threads.size(); ++index) write_stack(index);
@@ -51,6 +57,7 @@ class HprofWriter {
   void announce(const HeapClass& type) {
     mirrors_.push_back(objects_.live(type.mirror));
     if (mirrors_.back() == 0) return;
+    if (type.name == "[Ljava/lang/Object;") object_array_ = mirrors_.back();
     for (const HeapField& field : type.fields) string_id(field.name);
     for (const HeapField& field : type.statics) string_id(field.name);
     const uint64_t name = string_id(type.name);
@@ -108,8 +115,8 @@ class HprofWriter {
     std::vector<HeapField> statics = type.statics;
     std::erase_if(statics, [&](const HeapField& field) { return field.offset >= mirror->bytes; });
     const Address constants = objects_.live(type.constants);
-    uint64_t size =
-        7 * word_size + 14 + (word_size + 1) * type.fields.size() + (constants != 0 ? 2 * word_size + 1 : 0);
+    const size_t fields = type.fields.size() + (is_chunk(type) ? 1 : 0);
+    uint64_t size = 7 * word_size + 14 + (word_size + 1) * fields + (constants != 0 ? 2 * word_size + 1 : 0);
     for (const HeapField& field : statics) size += word_size + 1 + size_of(field.kind, word_size);
     const Address loader = in_mirror("classLoader");
     out_.begin(HeapTag::class_dump, size);
@@ -118,7 +125,7 @@ class HprofWriter {
     for (const Address id : {type.super != nullptr ? mirrors_[type.super->serial] : 0, loader, in_mirror("signers"),
                              in_mirror("protectionDomain"), Address{0}, Address{0}})
       out_.id(id);
-    out_.u4(type.dumped_bytes);
+    out_.u4(written_bytes(type));
     out_.u2(0);
     const auto declare = [&](std::string_view name, ValueKind kind) {
       out_.id(string_id(name));
@@ -133,7 +140,8 @@ class HprofWriter {
       declare(constants_field, ValueKind::reference);
       out_.id(constants);
     }
-    out_.u2(static_cast<uint16_t>(type.fields.size()));
+    out_.u2(static_cast<uint16_t>(fields));
+    if (is_chunk(type)) declare(frames_field, ValueKind::reference);
     for (const HeapField& field : type.fields) declare(field.name, field.kind);
     if (loader == 0 && !type.layout.is_array) write_root({HeapTag::sticky_class, {mirror->address}});
   }
@@ -167,12 +175,24 @@ class HprofWriter {
           heap_.classes.find(objects_.heap().value_at<uint64_t>(object.offset + heap_.classes.class_offset));
       if (mirrored != nullptr && mirrors_[mirrored->serial] == object.address) return;
     }
-    out_.begin(HeapTag::instance, instance_head_bytes + type.dumped_bytes);
+    out_.begin(HeapTag::instance, instance_head_bytes + written_bytes(type));
     out_.id(object.address);
     out_.u4(no_trace);
     out_.id(mirrors_[type.serial]);
-    out_.u4(type.dumped_bytes);
+    out_.u4(written_bytes(type));
+    if (is_chunk(type)) out_.id(object.address + type.layout.bytes);
     for (const HeapClass::Value& value : type.values) write_value(object.offset + value.offset, value.kind);
+    if (is_chunk(type)) write_frames(object);
+  }
+
+  void write_frames(const LiveObject& chunk) {
+    const std::vector<Address> held = objects_.held_by_chunk(chunk);
+    out_.begin(HeapTag::object_array, 2 * word_size + 8 + word_size * held.size());
+    out_.id(chunk.address + chunk.type->layout.bytes);
+    out_.u4(no_trace);
+    out_.u4(static_cast<uint32_t>(held.size()));
+    out_.id(object_array_);
+    for (const Address object : held) out_.id(object);
   }
 
   void write_root(const HeapRoot& root) {
@@ -198,6 +218,7 @@ class HprofWriter {
   HprofOutput out_;
   HashMap<std::string, uint64_t> strings_;
   std::map<Scope, uint64_t> frames_;
+  Address object_array_ = 0;
   std::vector<Address> mirrors_{0};          // by the serial number of the class
   std::vector<std::vector<size_t>> depths_;  // of each activation of each thread, in frames
 };
@@ -212,6 +233,7 @@ uint64_t hprof_bytes(const TracedHeap& heap) {
     const LiveObjects::Tally& tally = heap.objects.tallies()[type->serial];
     bytes += bytes_for_each_field * (3 + type->fields.size() + type->statics.size()) +
              tally.objects * (1 + instance_head_bytes + type->dumped_bytes);
+    if (is_chunk(*type)) bytes += tally.bytes;
     if (type->layout.is_array) bytes += tally.bytes / type->layout.element_bytes * size_of(type->element, word_size);
   }
   return bytes;

@@ -26,10 +26,22 @@ void JvmSnapshot::take_heap(const ReadMemory& memory, HeapClasses& classes, Work
   heap_.emplace(spaces, memory, workspace);
 }
 
-std::string JvmSnapshot::thread_dump(std::optional<double> local_time) {
+std::string JvmSnapshot::thread_dump(std::optional<double> local_time, std::vector<std::string> lacks) {
   const std::string date =
       local_time ? fmt::format("{:%Y-%m-%d %H:%M:%S}\n", fmt::gmtime(static_cast<std::time_t>(*local_time))) : "";
-  return date + thread_dump_text(vm_, threads_, names_);
+  return date + thread_dump_text(vm_, threads_, names_, std::move(lacks));
+}
+
+std::vector<Address> JvmSnapshot::running_classes() const {
+  HashSet<const Site*> seen;
+  std::vector<Address> classes;
+  for (const StoppedThread& thread : threads_.all()) {
+    for (const Activation& activation : thread.walk.activations) {
+      if (!seen.insert(activation.site).second) continue;
+      for (const Scope& scope : activation.site->position) classes.push_back(holder_of(vm_, scope.method));
+    }
+  }
+  return classes;
 }
 
 void JvmSnapshot::save_heap(Bundle& bundle, bool wants_dump, double time) {
@@ -39,7 +51,7 @@ void JvmSnapshot::save_heap(Bundle& bundle, bool wants_dump, double time) {
                                    format_bytes(static_cast<double>(heap_->size()))));
   }
   LiveObjects objects(*heap_, *classes_, threads_.objects().format(), vm_.object_alignment(), *workspace_);
-  objects.trace(roots_.roots);
+  objects.trace(roots_.roots, running_classes());
   // Once a collector has begun to move objects, thousands of references lead between them.
   if (objects.has_moving_object() || (is_in_collection_ && objects.broken() + roots_.unread_threads > 0))
     throw CaptureError("a collection was moving its objects, so no reference can be trusted");
@@ -51,7 +63,7 @@ void JvmSnapshot::save_heap(Bundle& bundle, bool wants_dump, double time) {
   if (is_in_collection_)
     lacks.emplace_back("a collection had begun, though it was moving nothing, and may have cleared weak references");
   if (objects.broken() > 0)
-    lacks.push_back(fmt::format("{} led to no object, and was made null", counted(objects.broken(), "reference")));
+    lacks.push_back(fmt::format("null stands for {} that led to no object", counted(objects.broken(), "reference")));
   if (roots_.unread_threads > 0)
     lacks.push_back(
         fmt::format("what only the frames of {} hold may be missing", counted(roots_.unread_threads, "thread")));

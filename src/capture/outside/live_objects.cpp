@@ -1,5 +1,7 @@
 #include "capture/outside/live_objects.h"
 
+#include <algorithm>
+
 namespace culprit::hotspot {
 
 LiveObjects::LiveObjects(const HeapCopy& heap, const HeapClasses& classes, const ObjectFormat& format,
@@ -53,6 +55,7 @@ void LiveObjects::scan_statics(const LiveObject& mirror) {
   const HeapClass* type = classes_.find(heap_.value_at<uint64_t>(mirror.offset + classes_.class_offset));
   if (type == nullptr || live(type->mirror) != mirror.address) return;
   reach(type->constants);
+  if (type->super != nullptr) reach(type->super->mirror);
   for (const HeapField& field : type->statics) {
     if (field.kind == ValueKind::reference && field.offset < mirror.bytes)
       reach(pointer_at(mirror.offset + field.offset));
@@ -68,7 +71,7 @@ void LiveObjects::scan(const Place& place) {
     ++broken_;
     return flip_mark(place.offset);
   }
-  ++tallies_[object.type->serial].objects;
+  if (++tallies_[object.type->serial].objects == 1) reach(object.type->mirror);
   tallies_[object.type->serial].bytes += object.bytes;
   for (const uint32_t offset : object.type->references) reach(pointer_at(place.offset + offset));
   if (object.type->shape == HeapClass::Shape::mirror) scan_statics(object);
@@ -100,36 +103,69 @@ void LiveObjects::drain() {
 }
 
 // Its frames are not decoded, so any word may be a pointer of either width.
-void LiveObjects::add_chunk_roots(const LiveObject& chunk, std::vector<HeapRoot>& roots) const {
+std::vector<Address> LiveObjects::pointers_in_chunk(const LiveObject& chunk) const {
   const uint64_t stack = chunk.offset + chunk.type->layout.bytes;
   const auto bytes_at = [&](std::string_view field) {
     return word_size * heap_.value_at<uint32_t>(chunk.offset + chunk.type->offset_of(field));
   };
-  const uint64_t size = bytes_at("size");
-  const uint64_t step = format_.reference_bytes();
-  for (uint64_t at = bytes_at("sp"); at < size; at += step) {
-    if (format_.references) roots.push_back({.held = {.object = pointer_at(stack + at), .is_guess = true}});
-    if (at % word_size == 0)
-      roots.push_back({.held = {.object = heap_.value_at<uint64_t>(stack + at), .is_guess = true}});
+  std::vector<Address> pointers;
+  for (uint64_t at = bytes_at("sp"), size = bytes_at("size"); at < size; at += format_.reference_bytes()) {
+    if (format_.references) pointers.push_back(pointer_at(stack + at));
+    if (at % word_size == 0) pointers.push_back(heap_.value_at<uint64_t>(stack + at));
   }
-  std::erase_if(roots, [&](const HeapRoot& root) { return !place_of(root.held.object); });
+  return pointers;
 }
 
-void LiveObjects::trace(std::vector<HeapRoot>& roots) {
-  for (const HeapClass* type : classes_.all()) reach(type->mirror);
-  for (const HeapRoot& root : roots) reach(root.held.is_guess ? 0 : root.held.object);
-  drain();
+std::vector<Address> LiveObjects::held_by_chunk(const LiveObject& chunk) const {
+  std::vector<Address> held;
+  for (const Address pointer : pointers_in_chunk(chunk)) {
+    if (const Address object = live(pointer)) held.push_back(object);
+  }
+  std::ranges::sort(held);
+  held.erase(std::unique(held.begin(), held.end()), held.end());
+  return held;
+}
+
+std::optional<LiveObject> LiveObjects::plausible(Address pointer) const {
+  const auto place = place_of(pointer);
+  const LiveObject object = place ? object_at(*place) : LiveObject{};
+  return object.type != nullptr ? std::optional(object) : std::nullopt;
+}
+
+// A class lives as long as its loader, which may not refer to it.
+void LiveObjects::drain_with_classes() {
+  for (bool has_grown = true; has_grown;) {
+    drain();
+    has_grown = std::erase_if(unreached_classes_, [&](const HeapClass* type) {
+                  const auto mirror = plausible(type->mirror);
+                  const uint32_t field = mirror ? mirror->type->offset_of("classLoader") : 0;
+                  const Address loader = mirror && field != 0 ? pointer_at(mirror->offset + field) : 0;
+                  const bool is_live = loader == 0 || live(loader) != 0;
+                  if (is_live) reach(type->mirror);
+                  return is_live;
+                }) > 0;
+  }
+}
+
+void LiveObjects::trace(std::vector<HeapRoot>& roots, const std::vector<Address>& running_classes) {
+  unreached_classes_ = classes_.all();
+  for (const Address klass : running_classes) {
+    if (const HeapClass* type = classes_.find(klass)) reach(type->mirror);
+  }
+  for (const HeapRoot& root : roots) {
+    if (!root.held.is_guess && (root.tag != HeapTag::java_frame || plausible(root.held.object)))
+      reach(root.held.object);
+  }
+  drain_with_classes();
   // A wrong guess says nothing against the heap.
   const std::pair certain(broken_, has_moving_object_);
-  for (size_t next = 0; next < roots.size() || !unscanned_chunks_.empty();) {
-    for (; next < roots.size(); ++next) reach(roots[next].held.object);
-    drain();
+  for (const HeapRoot& root : roots) reach(root.held.object);
+  do {
     for (const LiveObject& chunk : std::exchange(unscanned_chunks_, {})) {
-      std::vector<HeapRoot> found;
-      add_chunk_roots(chunk, found);
-      roots.insert(roots.end(), found.begin(), found.end());
+      for (const Address pointer : pointers_in_chunk(chunk)) reach(pointer);
     }
-  }
+    drain_with_classes();
+  } while (!unscanned_chunks_.empty());
   std::tie(broken_, has_moving_object_) = certain;
   for (HeapRoot& root : roots) root.held.object = live(root.held.object);
   std::erase_if(roots, [](const HeapRoot& root) { return root.held.object == 0; });

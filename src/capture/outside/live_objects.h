@@ -32,8 +32,8 @@ class LiveObjects {
   LiveObjects(const HeapCopy& heap, const HeapClasses& classes, const ObjectFormat& format, uint64_t alignment,
               Workspace& workspace);
 
-  // Leaves only the roots that lead to an object, and adds those in the stacks of virtual threads.
-  void trace(std::vector<HeapRoot>& roots);
+  // Leaves only the roots that lead to an object. The classes are those with a method on a stack.
+  void trace(std::vector<HeapRoot>& roots, const std::vector<Address>& running_classes);
 
   [[nodiscard]] const HeapCopy& heap() const { return heap_; }
   [[nodiscard]] const ObjectFormat& format() const { return format_; }
@@ -53,6 +53,9 @@ class LiveObjects {
   [[nodiscard]] Address live_at(uint64_t offset) const { return live(pointer_at(offset)); }
   // Nothing unless it is live.
   [[nodiscard]] std::optional<LiveObject> find(Address pointer) const;
+
+  // What the stack of a virtual thread may refer to.
+  [[nodiscard]] std::vector<Address> held_by_chunk(const LiveObject& chunk) const;
 
   // In the order of their addresses.
   template <class Visit>
@@ -105,7 +108,9 @@ class LiveObjects {
   void scan(const Place& place);
   void scan_statics(const LiveObject& mirror);
   void drain();
-  void add_chunk_roots(const LiveObject& chunk, std::vector<HeapRoot>& roots) const;
+  void drain_with_classes();
+  [[nodiscard]] std::optional<LiveObject> plausible(Address pointer) const;
+  [[nodiscard]] std::vector<Address> pointers_in_chunk(const LiveObject& chunk) const;
 
   const HeapCopy& heap_;
   const HeapClasses& classes_;
@@ -115,6 +120,7 @@ class LiveObjects {
   std::vector<Place> unscanned_;
   std::vector<Elements> unscanned_elements_;
   std::vector<LiveObject> unscanned_chunks_;
+  std::vector<const HeapClass*> unreached_classes_;
   std::vector<Tally> tallies_;
   uint64_t broken_ = 0;
   bool has_moving_object_ = false;

@@ -60,9 +60,25 @@ void StoppedThreads::read_stack(StoppedThread& thread, std::span<const TaskRegis
     const auto own = std::ranges::find_if(
         registers, [&](const TaskRegisters& some) { return is_on_stack_of(thread.address, some.sp()); });
     if (own == registers.end()) return;
-    thread.registers = &*own;
+    thread.registers.assign(own->words.begin(), own->words.end());
     thread.walk = walker_.walk_running({own->pc(), own->sp(), own->fp()});
+    if (!thread.walk.is_whole) read_interrupted_stack(thread, own->sp());
     thread.walk.is_running = true;
+  }
+}
+
+// A thread in a signal handler, as after a crash, has its earlier registers on its stack. Java code has its thread in
+// r15.
+void StoppedThreads::read_interrupted_stack(StoppedThread& thread, Address sp) {
+  enum SavedRegister : uint8_t { r15 = 7, rbp = 10, rsp = 15, rip = 16, segments = 18 };
+  constexpr uint16_t user_code_segment = 0x33;
+  constexpr uint64_t most_bytes = 256U << 10U;
+  const uint64_t bytes = std::min(most_bytes, vm_.get(thread.address, "JavaThread::_stack_base") - sp);
+  const std::vector<uint64_t> stack = vm_.words(sp, bytes / word_size);
+  for (std::span saved(stack); saved.size() > segments && !thread.walk.is_whole; saved = saved.subspan(1)) {
+    if (saved[r15] != thread.address || static_cast<uint16_t>(saved[segments]) != user_code_segment) continue;
+    thread.registers.assign(saved.begin(), saved.begin() + rsp);
+    thread.walk = walker_.walk_running({saved[rip], saved[rsp], saved[rbp]});
   }
 }
 
@@ -176,7 +192,7 @@ void StoppedThreads::settle_synchronizers() {
 
 std::vector<HeldObject> StoppedThreads::references_of(const StoppedThread& thread) {
   std::vector<HeldObject> found = values_.references(thread.walk);
-  if (thread.registers != nullptr) values_.add_guesses(thread.registers->words, 0, found);
+  values_.add_guesses(thread.registers, 0, found);
   return found;
 }
 

@@ -49,7 +49,7 @@ struct StoppedThread {
   std::optional<uint32_t> status;
   std::optional<ThreadIdentity> mounted;
   Walk walk;
-  const TaskRegisters* registers = nullptr;  // only of one that runs Java code
+  std::vector<uint64_t> registers;  // only of one that runs Java code
 
   std::vector<HeldMonitor> monitors;  // the newest first
   LockObject entered;                 // the monitor that it waits to lock
@@ -79,6 +79,7 @@ class StoppedThreads {
   [[nodiscard]] LockObject lock_at(Address object) const;
   [[nodiscard]] LockObject lock_of_monitor(Address monitor) const;
   void read_stack(StoppedThread& thread, std::span<const TaskRegisters> registers);
+  void read_interrupted_stack(StoppedThread& thread, Address sp);
   void read_object(StoppedThread& thread) const;
   void read_monitors(StoppedThread& thread);
   [[nodiscard]] bool owns(Address thread, Address monitor, Address object) const;

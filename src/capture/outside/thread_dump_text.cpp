@@ -131,8 +131,12 @@ class DumpWriter {
   std::map<Address, std::string> class_names_;
 };
 
-std::vector<std::string> what_is_lacking(const StoppedThreads& threads) {
-  std::vector<std::string> lacks;
+void add_lacks(const StoppedThreads& threads, std::vector<std::string>& lacks) {
+  const auto serves_virtual_threads = [](const StoppedThread& thread) {
+    return thread.identity.name.starts_with("VirtualThread-un");
+  };
+  if (std::ranges::any_of(threads.all(), serves_virtual_threads))
+    lacks.emplace_back("virtual threads that wait are not in it");
   if (!threads.trusts_objects()) {
     lacks.push_back(fmt::format(
         "{}, so it names no lock's class, no `java.util.concurrent` lock and perhaps not every thread",
@@ -141,17 +145,18 @@ std::vector<std::string> what_is_lacking(const StoppedThreads& threads) {
   const auto cut = static_cast<size_t>(
       std::ranges::count_if(threads.all(), [](const StoppedThread& thread) { return !thread.walk.is_whole; }));
   if (cut > 0) lacks.push_back(fmt::format("the stack of {} could not be followed to its end", counted(cut, "thread")));
-  return lacks;
 }
 
 }  // namespace
 
-std::string thread_dump_text(const Vm& vm, const StoppedThreads& threads, FrameNames& names) {
+std::string thread_dump_text(const Vm& vm, const StoppedThreads& threads, FrameNames& names,
+                             std::vector<std::string> lacks) {
   DumpWriter writer(vm, names);
   const std::string info = vm.text(vm.get_static("Abstract_VM_Version::_s_internal_vm_info_string"));
   writer.text = fmt::format("Full thread dump {} ({} from memory):\n\n", before(info, " ("), vm.version());
   for (const StoppedThread& thread : threads.all()) writer.add_thread(thread);
-  writer.text += from_memory_note(what_is_lacking(threads)) + "\n";
+  add_lacks(threads, lacks);
+  writer.text += from_memory_note(lacks) + "\n";
   return std::move(writer.text);
 }
 

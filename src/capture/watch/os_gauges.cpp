@@ -26,7 +26,7 @@ std::optional<double> kernel_setting(const std::string& name) {
 void read_thread_limits(const Target& target, bool is_go, WatchSample& sample) {
   const double threads = sample.highest(Measure::threads).value_or(0);
   sample.set(Measure::threads_cgroup_limit,
-             if_bounded(threads + std::max(0.0, spare_in_cgroups(target, "pids.max", "pids.current", "\n"))));
+             if_bounded(threads + std::max(0.0, spare_in_cgroups(target, "pids.max", "pids.current", {"\n"}))));
   sample.set(Measure::threads_kernel_limit, kernel_setting("kernel/threads-max"));
   sample.set(Measure::threads_pid_limit, kernel_setting("kernel/pid_max"));
   // The stack of a Java thread is two mappings.

@@ -127,9 +127,14 @@ public final class Depot {
 
   private static void guard(CountDownLatch holding) throws InterruptedException {
     List<Pallet> kept = pallets(5000);
-    for (int round = 0; round < 3; round++) {
-      // Its slot keeps a pointer that no longer counts.
+    try {
+      // The last slot keeps a pointer that no longer counts, because the handler could be reached before it is set.
+      long first = 0;
+      long second = 0;
       Object unused = new Scrap();
+      Thread.sleep(1);
+    } catch (IllegalStateException ignored) {
+      holding.countDown();
     }
     synchronized (GATE) {
       CRANE.lock();
