@@ -65,7 +65,12 @@ enum class Mark : uint32_t {
   inbound = 1U << 18U,        // lives as long as a connection or stream that a client has opened
   outbound = 1U << 19U,       // lives as long as a connection that this process has opened
   test = 1U << 20U,
-  unary = 1U << 21U,  // waits for one answer, although it reads that from a stream
+  unary = 1U << 21U,        // waits for one answer, although it reads that from a stream
+  loads_value = 1U << 22U,  // for a cache, while others that want the same value wait
+  awaits_value = 1U << 23U,
+  fills_ring = 1U << 24U,  // polls for room in a ring buffer
+  drains_ring = 1U << 25U,
+  awaits_transaction = 1U << 26U,  // another one, which has locked a row of an embedded database
 };
 
 constexpr Mark operator|(Mark left, Mark right) {
@@ -93,6 +98,13 @@ inline constexpr std::string_view jdk_library = "JDK";
 
 std::span<const KnownLibrary> known_libraries();
 std::span<const KnownFrame> known_frames();
+
+// What to do about a collection in a library or the JDK that grows, where nobody can remove from it directly.
+struct KnownHoard {
+  std::string_view name;  // a part of the name of its field or of its elements' class
+  std::string_view remedy;
+};
+std::span<const KnownHoard> known_hoards();
 
 // Words in the names of application code that hint at what it does.
 struct NameHints {

@@ -370,6 +370,8 @@ constexpr auto frame_rows = std::to_array<KnownFrame>({
     {"jcraft", "Session.run", Doing::idle},
     {"hadoop", "Client$Connection.waitForWork", Doing::idle},
     {"disruptor", "ProcessingSequenceBarrier.waitFor", Doing::idle, Mark::spins_by_design},
+    {"disruptor", "BatchEventProcessor.run WorkProcessor.run EventPoller.poll", Doing::unknown, Mark::drains_ring},
+    {"disruptor", "MultiProducerSequencer.next SingleProducerSequencer.next", Doing::putting, Mark::fills_ring},
     {"agrona", "AgentRunner.run", Doing::unknown, Mark::spins_by_design},
 
     // Borrowing from a pool
@@ -395,6 +397,10 @@ constexpr auto frame_rows = std::to_array<KnownFrame>({
 
     // Waiting for a future or a reply
     {"com.google.common", "AbstractFuture.get", Doing::awaiting_future},
+    {"com.google.common", "LocalCache$Segment.waitForLoadingValue", Doing::unknown, Mark::awaits_value},
+    {"com.google.common", "LocalCache$LoadingValueReference.loadFuture", Doing::unknown, Mark::loads_value},
+    {"org.h2", "Transaction.waitFor MVTable.doLock1", Doing::unknown, Mark::awaits_transaction},
+    {"org.apache.derby", "ActiveLock.waitForGrant", Doing::unknown, Mark::awaits_transaction},
     {"netty", "DefaultPromise.await DefaultPromise.await0 DefaultPromise.awaitUninterruptibly", Doing::awaiting_future},
     {"reactor", "BlockingSingleSubscriber.blockingGet", Doing::awaiting_future},
     {"scala", "Await$.result Await$.ready", Doing::awaiting_future},
@@ -416,8 +422,29 @@ constexpr auto frame_rows = std::to_array<KnownFrame>({
      Doing::unknown, Mark::spin_prone},
 });
 
+constexpr auto hoard_rows = std::to_array<KnownHoard>({
+    {"netty.channel.ChannelOutboundBuffer",
+     "A peer reads more slowly than it is written to. Write only while `Channel.isWritable`, and close channels that "
+     "stay full."},
+    {"eventbus.Subscriber", "Call `unregister` on the `EventBus` for each subscriber that is done with."},
+    {"java.io.DeleteOnExitHook", "Delete each file when it is done with, instead of calling `deleteOnExit`."},
+    {"java.lang.ApplicationShutdownHooks",
+     "Add one shutdown hook, and not one for each object, or call `removeShutdownHook`."},
+    {"ScheduledThreadPoolExecutor$ScheduledFutureTask",
+     "Cancel the scheduled tasks that are no longer needed, and call `setRemoveOnCancelPolicy(true)` on their "
+     "executor."},
+    {"catalina.session.",
+     "Shorten the session timeout, set `maxActiveSessions`, and make no session for a request that needs none."},
+    {"hibernate.engine.internal.StatefulPersistenceContext",
+     "Call `flush` and `clear` on the Hibernate session after each batch, or use a `StatelessSession`."},
+    {"instrument.MeterRegistry.",
+     "A tag of some meter has ever new values, such as an id or a URL. Remove that tag, or limit it with a "
+     "`MeterFilter`."},
+});
+
 }  // namespace
 
+std::span<const KnownHoard> known_hoards() { return hoard_rows; }
 std::span<const KnownLibrary> known_libraries() { return library_rows; }
 std::span<const KnownFrame> known_frames() { return frame_rows; }
 

@@ -27,6 +27,7 @@ class EdgeFinder {
     link_class_initialisers();
     link_unowned_locks();
     link_shared_futures();
+    link_waiting_loaders();
     link_joins_and_futures();
     return std::move(edges_);
   }
@@ -166,6 +167,19 @@ class EdgeFinder {
       });
       if (loaders.size() != 1) continue;
       for (const Sighting* waiter : queue) edge_of(*waiter) = {loaders.front(), Because::runs_task};
+    }
+  }
+
+  // Whoever waits for a cache's value waits for a loader. That says which one only if every loader waits for a value
+  // too.
+  void link_waiting_loaders() {
+    const Sightings loaders = those(all_, [](const Sighting& thread) { return thread.has(Mark::loads_value); });
+    const auto is_waiting = [](const Sighting* thread) {
+      return thread->has(Mark::awaits_value) && thread->doing() == Doing::awaiting_future;
+    };
+    if (loaders.size() < 2 || !std::ranges::all_of(loaders, is_waiting)) return;
+    for (const Sighting* waiter : all_) {
+      if (is_waiting(waiter)) edge_of(*waiter) = {loaders[waiter == loaders.front() ? 1 : 0], Because::loads_value};
     }
   }
 

@@ -19,6 +19,7 @@ enum class Because : uint8_t {
   is_joined,
   runs_task,
   feeds_queue,  // it is in the class whose queue or condition the waiter needs
+  loads_value,  // it loads a value for a cache, and so does no thread that could go on
   // Go records no owners at all:
   is_past_lock,      // it is further on in a function in which others wait for the lock
   uses_same_object,  // it is busy in another method of the object that the lock guards

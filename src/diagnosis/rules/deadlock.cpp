@@ -21,6 +21,8 @@ std::string describe_wait(const Sighting& thread, const WaitEdge& edge) {
       return fmt::format("{} waits for a task, most likely the one that {} runs", waiter, holder);
     case Because::feeds_queue:
       return fmt::format("{} is {}, most likely for {} to act", waiter, describe(thread.doing()), holder);
+    case Because::loads_value:
+      return fmt::format("{} waits for a cache's value, most likely the one that {} loads", waiter, holder);
     case Because::holds_read_lock:
       return fmt::format("{} waits for {}, most likely read-locked by {}", waiter, awaited_lock_phrase(thread), holder);
     case Because::is_in_section:
@@ -28,6 +30,12 @@ std::string describe_wait(const Sighting& thread, const WaitEdge& edge) {
     default:
       return fmt::format("{} wants {} held by {}", waiter, awaited_lock_phrase(thread), holder);
   }
+}
+
+bool is_of_loaders(const WaitCycle& cycle) {
+  return std::ranges::all_of(cycle.threads, [](const Sighting* thread) {
+    return thread->snapshot->waits.edge_of(*thread).because == Because::loads_value;
+  });
 }
 
 std::string deadlock_title(const WaitCycle& cycle, const Sighting* waits_for_work) {
@@ -45,11 +53,14 @@ std::string deadlock_title(const WaitCycle& cycle, const Sighting* waits_for_wor
                        in_site(*waits_for_work), name_of(awaited), in_site(awaited));
   }
   const std::string where = sites.empty() ? "" : ", in " + listed(sites);
+  if (is_of_loaders(cycle))
+    return fmt::format("{} each load a cache's value that the other needs{}", listed(names), where);
   if (names.size() == 2) return fmt::format("{} each hold the lock that the other needs{}", listed(names), where);
   return fmt::format("{} each hold a lock that the next one needs{}", listed(names), where);
 }
 
 std::string deadlock_remedy(const WaitCycle& cycle, const Sighting* waits_for_work) {
+  if (is_of_loaders(cycle)) return "Let no loader ask a cache whose own loader may ask it back. Restart to recover.";
   if (waits_for_work != nullptr && waits_for_work->has(Mark::shutdown)) {
     return "Do not call `System.exit` from a shutdown hook, or while holding a lock that a hook needs. Only `kill -9` "
            "ends this process.";

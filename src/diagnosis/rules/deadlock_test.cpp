@@ -66,4 +66,20 @@ TEST(Deadlock, InfersTheReaderOfAReadWriteLock) {
   EXPECT_THAT(examine_series(unchanging({writer})).first().title, HasSubstr("no reader is going to release"));
 }
 
+TEST(Deadlock, LoadersOfCachesThatAllWaitForValues) {
+  const std::string load = "com.google.common.cache.LocalCache$LoadingValueReference.loadFuture";
+  const auto waiting = [&](int future, const std::string& loader) {
+    return parked("com.google.common.util.concurrent.SettableFuture", future, {})
+        .in_request({"com.google.common.util.concurrent.AbstractFuture.get",
+                     "com.google.common.cache.LocalCache$Segment.waitForLoadingValue", loader, load});
+  };
+  std::vector<FakeThread> threads{{"web-1", waiting(1, "com.shop.Users.load")},
+                                  {"web-2", waiting(2, "com.shop.Teams.load")}};
+  const Examined examined = examine_series(unchanging(threads));
+  EXPECT_THAT(examined.alarms(), ElementsAre("deadlock"));
+  EXPECT_THAT(examined.first().title, HasSubstr("each load a cache's value"));
+  threads.push_back({"web-3", sleeping().in_request({"com.shop.Roles.load", load})});
+  EXPECT_THAT(examine_series(unchanging(threads)).alarms(), IsEmpty());
+}
+
 }  // namespace culprit

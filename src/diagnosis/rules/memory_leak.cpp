@@ -91,10 +91,15 @@ const Hoard* growing_hoard(const MemoryFacts& memory, const std::optional<ClassG
   return static_cast<double>(best.bytes) >= risen_bytes / 10 ? &best : nullptr;
 }
 
-std::string hoard_remedy(const Hoard& hoard) {
+std::string hoard_remedy(const Hoard& hoard, const HeapGraph& graph) {
   if (hoard.is_thread_local)
     return fmt::format("Call `remove()` on {} when a task ends: a pool's threads keep its values.",
                        holder_phrase(hoard.holder));
+  for (const KnownHoard& known : known_hoards()) {
+    if (contains(hoard.holder.full_name(), known.name) ||
+        (hoard.elements && contains(graph.types[hoard.elements->type].name.view(), known.name)))
+      return std::string(known.remedy);
+  }
   return fmt::format("Remove what is done with from {}, or bound it.", holder_phrase(hoard.holder));
 }
 
@@ -109,7 +114,7 @@ void name_holder(const Facts& facts, const std::optional<ClassGrowth>& growing, 
   }
   finding.title += ": " + describe_hoard(*hoard, *memory.last_heap_dump());
   blame_hoard(*hoard, *memory.last_heap_dump(), finding);
-  finding.remedy = hoard_remedy(*hoard);
+  finding.remedy = hoard_remedy(*hoard, memory.last_heap_dump()->dump->graph);
   if (hoard->is_cache)
     finding.notes.emplace_back("it is a cache that evicts, so its bound may only be too high for this heap");
   name_leak_origin(facts, growing_class, hoard, finding);
@@ -201,8 +206,8 @@ void report_largest_hoard(const Facts& facts, Findings& findings) {
   finding.explanation = is_cause
                             ? "Nothing shows whether it has leaked, or is all needed."
                             : "It is the largest accumulation. Nothing shows that it grows, or that the heap is full.";
-  finding.remedy =
-      hoard_remedy(hoard) + (is_cause ? " If it is all needed, raise `-Xmx`." : " If it is all needed, do nothing.");
+  finding.remedy = hoard_remedy(hoard, heap->dump->graph) +
+                   (is_cause ? " If it is all needed, raise `-Xmx`." : " If it is all needed, do nothing.");
   blame_hoard(hoard, *heap, finding);
   if (!is_cause) finding.culprits.clear();
 }

@@ -113,9 +113,69 @@ void report_starvation(const Sightings& workers, Judgement judgement, const Mome
     finding.gaps.push_back({"Do the workers stay where they are?", dump_series_command(moment.facts)});
 }
 
+// Taking from a queue wakes a producer. Those of a ring buffer poll, so there the sign is that it has no consumer.
+bool is_never_emptied(const Sightings& producers, const Moment& moment) {
+  if (!producers.front()->has(Mark::fills_ring))
+    return std::ranges::all_of(producers, [](const Sighting* thread) {
+      return thread->stall().is_proven && thread->stall().lasts(stall_seconds);
+    });
+  const auto was_there = [](const Sighting* thread) {
+    return thread->previous != nullptr && thread->previous->has(Mark::fills_ring);
+  };
+  const auto has_consumer = [](const Snapshot* snapshot) {
+    return std::ranges::any_of(snapshot->threads,
+                               [](const Sighting* thread) { return thread->has(Mark::drains_ring); });
+  };
+  return moment.can_show_stall() && std::ranges::all_of(producers, was_there) &&
+         std::ranges::none_of(moment.recent(), has_consumer);
+}
+
+void report_full_queue(const Sightings& producers, const Moment& moment, Findings& findings) {
+  const Sighting& producer = typical(producers);
+  Finding& finding = findings.emplace_back();
+  finding.judgement = {Severity::warning, Confidence::medium};
+  finding.subject = producer.site()->text();
+  finding.title = fmt::format("{} wait{} on a full queue that nothing empties", census(producers), in_site(producer));
+  finding.explanation = producer.has(Mark::fills_ring)
+                            ? "No thread runs a consumer of a ring buffer. An exception in a handler ends its thread, "
+                              "unless it has an `ExceptionHandler`."
+                            : fmt::format("None of them has moved {}, so its consumer is stuck or has died.",
+                                          for_how_long(common_stall(producers)));
+  finding.remedy =
+      "Look in the log for an exception that has ended the consumer, and let it survive those. Give producers a "
+      "timeout.";
+  finding.remedy_as_effect = "Give producers a timeout, so that a stuck consumer does not stop them all.";
+  cite_call_and_site(finding, producer, std::string(describe(producer.doing())), "called from here");
+  finding.root_culprit = Culprit{CulpritKind::frame, producer.site()->text()};
+  finding.account_for(producers);
+  // A queue is usually private to a class, so its consumer has a frame there.
+  const std::string_view owner = outer_class(*producer.frame(producer.activity->caller));
+  finding.depend_on(those(moment.now.threads, [&](const Sighting& thread) {
+    return thread.doing() != Doing::putting && !thread.activity->is_at_rest() &&
+           std::ranges::any_of(thread.thread->frames(),
+                               [&](const Frame* frame) { return outer_class(*frame) == owner; });
+  }));
+}
+
+void report_full_queues(const Moment& moment, Findings& findings) {
+  const Sightings producers = those(moment.now.threads, [&](const Sighting& thread) {
+    return thread.doing() == Doing::putting && thread.activity->caller &&
+           moment.now.waits.edge_of(thread).holder == nullptr;
+  });
+  // Back-pressure is there to hold up the stages of a pipeline, but not requests.
+  const auto is_request = [](const Sighting* thread) { return thread->has(Mark::request); };
+  for (const Sightings& queue : group_by(producers, [](const Sighting& thread) {
+         return std::pair(thread.awaited_lock().value_or(LockId{}), thread.has(Mark::fills_ring));
+       })) {
+    if (std::ranges::count_if(queue, is_request) > 1 && is_never_emptied(queue, moment))
+      report_full_queue(queue, moment, findings);
+  }
+}
+
 }  // namespace
 
 void check_pool_starvation(const Moment& moment, Findings& findings) {
+  report_full_queues(moment, findings);
   const Sightings in_tasks = those(moment.now.threads, [](const Sighting& thread) {
     return !thread.activity->is_at_rest() && thread.doing() != Doing::awaiting_future && !thread.has(Mark::request) &&
            thread.has(Mark::worker | Mark::future_task | Mark::async_task);

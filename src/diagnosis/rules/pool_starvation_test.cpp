@@ -35,4 +35,32 @@ TEST(PoolStarvation, StaysQuietWithAFreeWorkerOrOneSharedLatch) {
               IsEmpty());
 }
 
+TEST(PoolStarvation, RequestsAtAFullQueueThatNothingEmpties) {
+  const auto examine = [](double cpu_share, const std::vector<FakeThread>& others) {
+    std::vector<FakeThread> threads = others;
+    add_family(threads, 4,
+               {"web-",
+                parked("java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject", 1, {})
+                    .in_request({"java.util.concurrent.ArrayBlockingQueue.put", "com.shop.Audit.record"}),
+                1, cpu_share});
+    return examine_series(unchanging(threads)).alarms();
+  };
+  EXPECT_THAT(examine(0, {}), ElementsAre("pool-starvation"));
+  EXPECT_THAT(examine(0.001, {}), IsEmpty());
+  EXPECT_THAT(examine(0, {{"audit", reading_socket().from({"com.shop.Audit.send"})}}),
+              ElementsAre("stuck-io > pool-starvation"));
+}
+
+TEST(PoolStarvation, AFullRingBufferIsAFaultOnlyWithoutItsConsumer) {
+  std::vector<FakeThread> threads;
+  add_family(
+      threads, 4,
+      {"web-", sleeping().in_request({"com.lmax.disruptor.MultiProducerSequencer.next", "com.shop.Orders.publish"}), 1,
+       0.02});
+  EXPECT_THAT(examine_series(unchanging(threads)).alarms(), ElementsAre("pool-starvation"));
+  threads.push_back(
+      {"journal", sleeping().from({"com.shop.Journal.onEvent", "com.lmax.disruptor.BatchEventProcessor.run"})});
+  EXPECT_THAT(examine_series(unchanging(threads)).alarms(), IsEmpty());
+}
+
 }  // namespace culprit

@@ -125,8 +125,15 @@ void describe_holders(const EmptyPool& pool, Shortage shortage, Finding& finding
   finding.cite(holder, holder.activity->site(),
                fmt::format("{}, {}", counted(pool.holders.size(), "likely holder"), describe(holder.doing())));
   if (shortage != Shortage::kept && shortage != Shortage::slow) return;
-  finding.blame(holder.site());
   finding.depend_on(pool.holders);
+  if (holder.has(Mark::awaits_transaction)) {
+    finding.title += ", waiting for another transaction";
+    finding.remedy =
+        "Those that have a connection wait for a row that another transaction has locked. Find that one, and let it "
+        "commit before it does anything slow.";
+    return;
+  }
+  finding.blame(holder.site());
   finding.remedy = fmt::format(
       "Bound the time spent{} while an object is borrowed, or return it before that. A larger pool would fill up too.",
       in_site(holder));

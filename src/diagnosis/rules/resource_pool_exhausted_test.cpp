@@ -63,4 +63,15 @@ TEST(ResourcePool, AHomeMadePoolIsToldFromAWorkQueue) {
   EXPECT_THAT(alarms("com.shop.WorkerPool.nextTask"), IsEmpty());
 }
 
+TEST(ResourcePool, HoldersThatWaitForARowAreNotBlamed) {
+  std::vector<FakeThread> threads = hikari_borrowers();
+  add_family(
+      threads, 2,
+      {"web-10",
+       parked("java.lang.Object", 2, {}).in_request({"org.h2.mvstore.tx.Transaction.waitFor", "com.shop.Dao.find:4"})});
+  const Examined examined = examine_series(unchanging(threads));
+  EXPECT_THAT(examined.first().remedy, HasSubstr("another transaction"));
+  EXPECT_THAT(examined.blamed(), testing::Not(HasSubstr("Dao.find")));
+}
+
 }  // namespace culprit

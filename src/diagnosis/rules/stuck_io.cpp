@@ -220,6 +220,7 @@ void report_blockage(const Blockage& blockage, Judgement judgement, const Moment
 }
 
 // A moment cannot show that calls do not return, but a large pool that has no thread left for anything else is news.
+// An event loop must not wait even for calls that do return.
 void report_full_pool(const Sightings& callers, const Moment& moment, Findings& findings) {
   constexpr size_t worth_noting = 10;
   constexpr size_t worth_alarm = 50;
@@ -227,6 +228,11 @@ void report_full_pool(const Sightings& callers, const Moment& moment, Findings& 
   // A loop's own reads and writes never wait, and have no application frame above them.
   const bool blocks_loops = thread.has(Mark::event_loop) && thread.has(Mark::request) && thread.activity->application &&
                             callers.size() > 1 && thread.doing() == Doing::reading;
+  const auto is_there = [&](const Sighting* other) { return other != nullptr && other->site() == thread.site(); };
+  const bool has_lasted = moment.can_show_stall();
+  if (has_lasted && (!blocks_loops || !std::ranges::all_of(callers, is_there, &Sighting::previous))) return;
+  // It has not cleared, and is for a later dump to judge.
+  if (std::ranges::any_of(callers, is_there, &Sighting::next)) return;
   if (!blocks_loops && (callers.size() < worth_noting || !fill_their_pool(callers))) return;
   if (expectation_of(thread, moment.facts) != Expects::an_answer) return;
   const bool has_idle = std::ranges::any_of(moment.now.pool_of(thread),
@@ -234,9 +240,14 @@ void report_full_pool(const Sightings& callers, const Moment& moment, Findings& 
   const Severity severity = callers.size() >= worth_alarm && !has_idle && thread.has(Mark::request | Mark::connection)
                                 ? Severity::warning
                                 : Severity::info;
-  Finding& finding =
-      add_io_finding(callers, {blocks_loops ? Severity::warning : severity, Confidence::low}, moment, findings);
+  Finding& finding = add_io_finding(
+      callers, {blocks_loops ? Severity::warning : severity, has_lasted ? Confidence::medium : Confidence::low}, moment,
+      findings);
   finding.title = fmt::format("{} are {}{}", census(callers), describe(thread.doing()), in_site(thread));
+  if (has_lasted)
+    return void(finding.explanation =
+                    "They are event loops, and were there in the dump before too. Every connection of a loop waits for "
+                    "its call.");
   finding.explanation = "The peer is slow or does not answer; the dumps do not span long enough to show which.";
   finding.gaps.push_back({"Do these calls return?", dump_series_command(moment.facts)});
 }
@@ -253,8 +264,8 @@ void check_stuck_io(const Moment& moment, Findings& findings) {
   const RecordedIo recorded(moment.facts);
   for (const Sightings& callers :
        group_by(in_io, [](const Sighting& thread) { return std::pair(thread.site(), thread.doing()); })) {
-    if (!moment.can_show_stall() && callers.front()->goroutine == nullptr) report_full_pool(callers, moment, findings);
     const Blockage blockage = examine_calls(callers, moment.now, recorded, left.contains(callers.front()->site()));
+    if (blockage.stuck.empty() && callers.front()->goroutine == nullptr) report_full_pool(callers, moment, findings);
     if (blockage.stuck.empty()) continue;
     const auto judgement = judge_blockage(blockage, expectation_of(typical(blockage.stuck), moment.facts));
     if (!judgement) continue;

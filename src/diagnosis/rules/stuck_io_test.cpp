@@ -102,4 +102,23 @@ TEST(StuckIo, WarnsOfRecordedRequestsThatAllWaitLongButNotOfIdleConnections) {
   EXPECT_THAT(alarms("java.lang.Thread.run:840"), IsEmpty());
 }
 
+TEST(StuckIo, EventLoopsMustNotWaitEvenForCallsThatReturn) {
+  std::vector<FakeThread> threads;
+  add_family(threads, 2,
+             {"loop-",
+              reading_socket().from({"com.shop.Auth.verify",
+                                     "io.netty.channel.AbstractChannelHandlerContext.invokeChannelRead",
+                                     "io.netty.util.internal.ThreadExecutorMap$2.run"}),
+              1, 0.001});
+  const Examined examined = examine_series(unchanging(threads));
+  EXPECT_THAT(examined.alarms(), ElementsAre("stuck-io"));
+  EXPECT_THAT(examined.first().remedy, HasSubstr("Never block an event loop"));
+}
+
+TEST(StuckIo, AFullPoolWhoseCallsReturnIsNotCalledCleared) {
+  std::vector<FakeThread> threads;
+  add_family(threads, 60, {"web-", reading_socket().in_request({"com.shop.StockClient.level"}), 1, 0.001});
+  EXPECT_THAT(examine_series(unchanging(threads)).remarks(), IsEmpty());
+}
+
 }  // namespace culprit

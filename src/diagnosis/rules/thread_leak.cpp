@@ -208,6 +208,26 @@ void report_leak(const Accumulation& pile, Judgement judgement, const Facts& fac
     finding.gaps.push_back({"Does their number keep growing?", dump_series_command(facts)});
 }
 
+// One object of a library may have threads of several kinds, such as a reactor and its workers.
+bool comes_with(const Sightings& threads, const Sightings& leaders) {
+  const Activity& own = *typical(threads).activity;
+  const Activity& theirs = *typical(leaders).activity;
+  const double ratio = static_cast<double>(threads.size()) / static_cast<double>(leaders.size());
+  return !own.application && !theirs.application && own.library != nullptr && theirs.library != nullptr &&
+         own.library->name == theirs.library->name && std::abs(ratio - std::round(ratio)) < ratio / 20 &&
+         leaders.front()->thread->id < threads.front()->thread->id;
+}
+
+void link_companions(const std::vector<std::pair<Sightings, size_t>>& leaks, Findings& findings) {
+  for (const auto& leak : leaks) {
+    const auto leader =
+        std::ranges::find_if(leaks, [&](const auto& other) { return comes_with(leak.first, other.first); });
+    if (leader == leaks.end()) continue;
+    findings[leader->second].account_for(leak.first);
+    findings[leak.second].remedy_as_effect = "They grow in step with the threads above, and end with them.";
+  }
+}
+
 // A heap dump shows what no thread dump can: that nothing else knows of them any more.
 void report_orphans(const Orphans& orphans, const HeapDump& dump, Findings& findings) {
   const std::string_view name = orphans.threads[orphans.threads.size() / 2]->name.view();
@@ -244,11 +264,15 @@ void check_thread_leak(const Facts& facts, Findings& findings) {
   ThreadOrigins origins(facts);
   for (const Series& series : facts.series()) {
     if (!series.traits().lists_all_platform_threads) continue;
+    std::vector<std::pair<Sightings, size_t>> leaks;
     for (const Cohort& cohort : cohorts_of(series)) {
       const auto pile = accumulation_of(cohort, series, fewest_leaked);
       const auto judgement = pile ? judge_pile(*pile, typical(pile->threads), series) : std::nullopt;
-      if (judgement) report_leak(*pile, *judgement, facts, series, origins, findings);
+      if (!judgement) continue;
+      leaks.emplace_back(pile->threads, findings.size());
+      report_leak(*pile, *judgement, facts, series, origins, findings);
     }
+    link_companions(leaks, findings);
   }
   origins.report_rest(findings);
   if (const HeapFacts* heap = facts.memory().last_heap_dump()) {

@@ -170,4 +170,24 @@ TEST(ThreadLeak, TracesTheLeakInDumpsToTheSiteInALaterRecording) {
   EXPECT_THAT(examined.blamed(), Not(HasSubstr("Export.run")));
 }
 
+TEST(ThreadLeak, TheThreadsOfOneObjectOfALibraryAreOneChain) {
+  const auto alarms = [](const std::string& package) {
+    return examine_series({.threads_at =
+                               [=](double uptime) {
+                                 std::vector<FakeThread> threads;
+                                 for (int born = 500; born < uptime; ++born) {
+                                   threads.push_back({"reactor-" + std::to_string(born),
+                                                      taking(born).from({"org.apache.http.nio.Reactor.run"}),
+                                                      1.0 * born});
+                                   threads.push_back({"dispatcher-" + std::to_string(born),
+                                                      taking(1000 + born).from({package + ".Worker.run"}), born + 0.5});
+                                 }
+                                 return threads;
+                               }})
+        .alarms();
+  };
+  EXPECT_THAT(alarms("org.apache.http.nio"), ElementsAre("thread-leak > thread-leak"));
+  EXPECT_THAT(alarms("com.shop"), ElementsAre("thread-leak", "thread-leak"));
+}
+
 }  // namespace culprit
