@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from .captures import print_capture_costs
+from .fleets import check_verdict, generate_fleet
 from .inputs import HEAP_MEGABYTES, INPUTS, RECORDED_REQUESTS, generate
 from .recordings import print_overhead
 
@@ -37,6 +38,17 @@ def _peak_mib(command: list[str]) -> float:
     return int(done.stderr.split()[-1]) / 1024
 
 
+def _print_fleet_costs(culprit: str, folder: Path, bundles: int, runs: int) -> None:
+    fleet = generate_fleet(folder, bundles)
+    check_verdict(culprit, fleet, bundles)
+    print("| format | seconds | MiB | output, kB |\n| --- | ---: | ---: | ---: |")
+    for name in ("text", "json", "markdown", "junit", "html"):
+        output = folder / "fleet-verdict"
+        command = [culprit, str(fleet), "--format", name, "-o", str(output)]
+        seconds = _best_milliseconds(command, runs) / 1000
+        print(f"| {name} | {seconds:.1f} | {_peak_mib(command):.0f} | {output.stat().st_size / 1000:.0f} |", flush=True)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="only the inputs whose name matches")
@@ -45,7 +57,11 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=7, help="the fastest one counts")
     parser.add_argument("--overhead", action="store_true", help="instead, measure what flight recording costs a JVM")
     parser.add_argument("--capture", action="store_true", help="instead, measure what a capture costs a JVM")
+    parser.add_argument("--fleet", type=int, metavar="BUNDLES", help="instead, time the diagnosis of a fleet")
     options = parser.parse_args()
+    if options.fleet:
+        _print_fleet_costs(options.culprit, options.inputs, options.fleet, options.runs)
+        return 0
     if options.capture:
         print_capture_costs(options.culprit, options.runs)
         return 0

@@ -10,20 +10,20 @@ START = datetime(2030, 1, 1, tzinfo=timezone.utc)
 PHASES = ("Pre Evacuate Collection Set", "Merge Heap Roots", "Evacuate Collection Set", "Post Evacuate Collection Set")
 
 
-def _collections(count: int) -> Iterator[tuple[int, float, str, int, float]]:
+def _collections(count: int, leaked_mb: int = 2000, seed: int = 1) -> Iterator[tuple[int, float, str, int, float]]:
     """The id, uptime, date, megabytes left and milliseconds of each. Every thousandth is a full one."""
-    chance = random.Random(1)
+    chance = random.Random(seed)
     uptime = 0.0
     for number in range(count):
         uptime += chance.uniform(0.2, 2)
         date = (START + timedelta(seconds=uptime)).isoformat(timespec="milliseconds").replace("+00:00", "+0000")
-        yield number, uptime, date, 200 + 2000 * number // count + number % 1000, chance.lognormvariate(2, 0.5)
+        yield number, uptime, date, 200 + leaked_mb * number // count + number % 1000, chance.lognormvariate(2, 0.5)
 
 
-def unified_g1(count: int) -> Iterator[str]:
+def unified_g1(count: int, leaked_mb: int = 2000, seed: int = 1) -> Iterator[str]:
     """As `-Xlog:gc*,safepoint` writes it."""
     yield "[0.005s][info][gc] Using G1\n[0.006s][info][gc,init] Heap Max Capacity: 4G\n"
-    for number, uptime, date, used, ms in _collections(count):
+    for number, uptime, date, used, ms in _collections(count, leaked_mb, seed):
         title = "Pause Young (Normal) (G1 Evacuation Pause)" if number % 1000 else "Pause Full (G1 Compaction Pause)"
         lines = [
             ("gc,start", title),

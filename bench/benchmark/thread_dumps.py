@@ -81,14 +81,23 @@ def lock_chain(count: int) -> list[Thread]:
     ]
 
 
-def as_jstack(threads: list[Thread], uptime: float = 3000) -> Iterator[str]:
-    yield "2030-01-01 10:00:00\nFull thread dump OpenJDK 64-Bit Server VM (21.0.2+13 mixed mode):\n\n"
+def healthy_server(count: int, busy: int, chance: random.Random) -> list[Thread]:
+    paths = [_application(random.Random(n), 8 + n % 32, 500) + WORKER for n in chance.choices(range(60), k=busy)]
+    queue = "parking to wait for  <0x20> (a java.util.concurrent.locks.Condition)"
+    return [
+        Thread(f"http-exec-{n}", "RUNNABLE", paths[n]) if n < busy else Thread(f"http-exec-{n}", "WAITING", IDLE, [queue])
+        for n in range(count)
+    ]
+
+
+def as_jstack(threads: list[Thread], uptime: float = 3000, time: str = "2030-01-01 10:00:00", run: int = 0) -> Iterator[str]:
+    yield f"{time}\nFull thread dump OpenJDK 64-Bit Server VM (21.0.2+13 mixed mode):\n\n"
     for n, thread in enumerate([Thread("Reference Handler", "RUNNABLE", [], born=0), *threads], start=1):
         lines = [f"\tat {frame}\n" for frame in thread.frames]
         lines[1:1] = [f"\t- {lock}\n" for lock in thread.locks]
         yield (
             f'"{thread.name}" #{n} [{n + 99}] prio=5 os_prio=0 cpu=1.25ms elapsed={uptime - thread.born:.2f}s '
-            f"tid=0x{0x7F0000000000 + n * 4096:016x} nid={n + 99} waiting on condition  [0x00007f22a4580000]\n"
+            f"tid=0x{0x7F0000000000 + (run << 24) + n * 4096:016x} nid={n + 99} waiting on condition  [0x00007f22a4580000]\n"
             f"   java.lang.Thread.State: {thread.state}\n{''.join(lines)}\n   Locked ownable synchronizers:\n\t- None\n\n"
         )
     yield '"VM Thread" os_prio=0 tid=0x00007f0000000001 nid=99 runnable\n\nJNI global refs: 4, weak refs: 0\n\n'

@@ -7,16 +7,15 @@
 #include "base/parallel.h"
 #include "base/wording.h"
 #include "formats/read_evidence.h"
-#include "input/files.h"
 #include "view/baseline.h"
 
 namespace culprit {
 namespace {
 
 std::vector<FileEvidence> read_input(const InputFile& file, Dictionary& dictionary, const ReadSettings& settings,
-                                     Progress& progress) {
+                                     Progress& progress, const FileOpener& open) {
   if (!file.skip_reason.empty()) return {{.path = file.path, .looks_like = file.skip_reason}};
-  Source source = open_file(file.path, progress);
+  Source source = open(file.path, progress);
   return read_evidence(file.path == "-" ? "(stdin)" : file.path, source, dictionary, settings);
 }
 
@@ -30,25 +29,35 @@ void check_dump_number(const std::vector<Process>& processes, size_t number) {
 }  // namespace
 
 Incident load_incident(const std::vector<std::string>& paths, const ReadSettings& settings, Progress& progress) {
-  const std::vector<InputFile> files = list_files(paths);
+  return load_files(list_files(paths), settings, progress);
+}
+
+Incident load_files(const std::vector<InputFile>& files, const ReadSettings& settings, Progress& progress,
+                    const FileOpener& open) {
   Incident incident;
   std::vector<std::vector<FileEvidence>> read(files.size());
-  parallel_for(files.size(), settings.jobs,
-               [&](size_t index) { read[index] = read_input(files[index], *incident.dictionary, settings, progress); });
+  parallel_for(files.size(), settings.jobs, [&](size_t index) {
+    read[index] = read_input(files[index], *incident.dictionary, settings, progress, open);
+  });
   for (auto& members : read) std::ranges::move(members, std::back_inserter(incident.files));
   return incident;
+}
+
+std::vector<ProcessOutcome> diagnose_each(const std::vector<Process>& processes, const Incident& incident,
+                                          const Request& request) {
+  std::vector<ProcessOutcome> outcomes(processes.size());
+  parallel_for(processes.size(), request.jobs, [&](size_t index) {
+    const Facts facts(processes[index], *incident.dictionary, request.jobs);
+    outcomes[index] = summarise_process(facts, diagnose(facts), request.details);
+  });
+  return outcomes;
 }
 
 Report investigate(const Incident& incident, const Request& request) {
   const std::vector<Process> processes = separate_processes(incident);
   if (request.details.threads && request.details.threads->dump)
     check_dump_number(processes, *request.details.threads->dump);
-  std::vector<ProcessOutcome> outcomes(processes.size());
-  parallel_for(processes.size(), request.jobs, [&](size_t index) {
-    const Facts facts(processes[index], *incident.dictionary, request.jobs);
-    outcomes[index] = summarise_process(facts, diagnose(facts), request.details);
-  });
-  return build_report(incident, std::move(outcomes));
+  return build_report(incident, diagnose_each(processes, incident, request));
 }
 
 Report compare(const Incident& incident, const Incident& baseline, Request request) {

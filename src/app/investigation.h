@@ -6,6 +6,7 @@
 
 #include "base/progress.h"
 #include "formats/read_settings.h"
+#include "input/files.h"
 #include "model/incident.h"
 #include "view/build_report.h"
 
@@ -18,6 +19,13 @@ struct Request {
 
 // Reads files, folders, archives and `-`. Throws UsageError for a path that does not exist.
 Incident load_incident(const std::vector<std::string>& paths, const ReadSettings& settings, Progress& progress);
+
+using FileOpener = std::function<Source(const std::string& path, Progress& progress)>;
+Incident load_files(const std::vector<InputFile>& files, const ReadSettings& settings, Progress& progress,
+                    const FileOpener& open = open_file);
+
+std::vector<ProcessOutcome> diagnose_each(const std::vector<Process>& processes, const Incident& incident,
+                                          const Request& request);
 
 // Diagnoses each process of the incident, which must outlive the report.
 Report investigate(const Incident& incident, const Request& request);

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "app/bundled_investigation.h"
 #include "app/explain.h"
 #include "app/investigation.h"
 #include "base/failure.h"
@@ -43,7 +44,7 @@ RenderOptions render_options(const Options& options) {
 }
 
 // An earlier report in the folder may be replaced; evidence may not.
-void protect_inputs(const Options& options, const Incident& incident) {
+void protect_inputs(const Options& options, const Report& report, const Incident& baseline) {
   const auto is_output = [&](const std::string& path) {
     std::error_code missing;
     return std::filesystem::equivalent(path.substr(0, path.find("!/")), options.output_path, missing);
@@ -51,7 +52,9 @@ void protect_inputs(const Options& options, const Incident& incident) {
   const auto is_evidence_and_output = [&](const FileEvidence& file) {
     return file.has_evidence() && is_output(file.path);
   };
-  if (std::ranges::any_of(options.paths, is_output) || std::ranges::any_of(incident.files, is_evidence_and_output)) {
+  const auto is_read_and_output = [&](const EvidenceEntry& entry) { return entry.was_read() && is_output(entry.path); };
+  if (std::ranges::any_of(options.paths, is_output) || std::ranges::any_of(report.evidence, is_read_and_output) ||
+      std::ranges::any_of(baseline.files, is_evidence_and_output)) {
     throw UsageError(fmt::format("{} is an input, and inputs are never changed", options.output_path));
   }
 }
@@ -116,13 +119,18 @@ ExitStatus run_investigation(const Options& options) {
   Progress progress;
   std::optional<ProgressLine> progress_line(std::in_place, progress, !options.is_quiet && !is_typed_in);
   const ReadSettings settings = read_settings(options);
-  const Incident incident = live != nullptr ? live->read(settings) : load_incident(options.paths, settings, progress);
-  if (!options.output_path.empty()) protect_inputs(options, incident);
   const Request request{options.jobs, details_for(options)};
+  std::optional<Report> of_bundles = live == nullptr && options.command == Command::diagnose
+                                         ? investigate_bundles(options.paths, settings, request, progress)
+                                         : std::nullopt;
+  const Incident incident = of_bundles        ? Incident()
+                            : live != nullptr ? live->read(settings)
+                                              : load_incident(options.paths, settings, progress);
   const Incident baseline = load_incident(options.baseline_paths, settings, progress);
-  if (!options.output_path.empty()) protect_inputs(options, baseline);
-  const Report report =
-      options.baseline_paths.empty() ? investigate(incident, request) : compare(incident, baseline, request);
+  const Report report = of_bundles                       ? std::move(*of_bundles)
+                        : options.baseline_paths.empty() ? investigate(incident, request)
+                                                         : compare(incident, baseline, request);
+  if (!options.output_path.empty()) protect_inputs(options, report, baseline);
   progress_line.reset();
   if (!report.has_evidence()) return refuse(report);
   write_output(options.output_path, render(report, render_options(options)));

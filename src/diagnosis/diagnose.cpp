@@ -5,7 +5,9 @@
 #include "base/wording.h"
 #include "diagnosis/blind_spots.h"
 #include "diagnosis/chains.h"
+#include "diagnosis/fingerprint.h"
 #include "diagnosis/history_phrases.h"
+#include "diagnosis/onset.h"
 #include "diagnosis/rule.h"
 
 namespace culprit {
@@ -75,7 +77,11 @@ Diagnosis diagnose(const Facts& facts) {
   Diagnosis diagnosis;
   for (const Rule& rule : all_rules()) std::ranges::move(run_rule(rule, facts), std::back_inserter(diagnosis.findings));
   link_and_rank(diagnosis.findings);
-  std::ranges::for_each(diagnosis.findings, finish_title);
+  for (Finding& finding : diagnosis.findings) {
+    finish_title(finding);
+    finding.fingerprint = fingerprint_of(finding);
+    finding.since = onset_of(finding, facts);
+  }
   // One command can settle several questions. The first of them is the most pressing.
   HashSet<std::string> commands;
   const auto add_gaps = [&](const std::vector<Gap>& gaps) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/series.h"
+
 namespace culprit {
 
 std::string_view name_of(Severity severity) {
@@ -37,6 +39,17 @@ void Finding::cite(Quote quote, std::string label) {
 
 void Finding::cite(const Sighting& thread, std::optional<Depth> depth, std::string label) {
   cite(thread.quote(depth), std::move(label));
+  const Snapshot& seen = *thread.snapshot;
+  // A leak is as old as what has leaked, and a stall as the wait. A thread at rest may have been so for ever.
+  const double lasted = is_gradual && thread.birth_seconds && seen.uptime_seconds
+                            ? *seen.uptime_seconds - *thread.birth_seconds
+                        : thread.activity->is_at_rest() ? 0
+                                                        : thread.stall().seconds.value_or(0);
+  if (seen.time) since = earlier_of(since, seen.time->plus(-lasted));
+}
+
+std::optional<Timestamp> earlier_of(std::optional<Timestamp> one, std::optional<Timestamp> other) {
+  return !other || (one && one->seconds <= other->seconds) ? one : other;
 }
 
 void Finding::account_for(std::span<const Sighting* const> threads) {

@@ -64,6 +64,8 @@ struct Finding {
   std::vector<Culprit> culprits;
   std::vector<Citation> citations;
   std::vector<Gap> gaps;
+  std::string fingerprint;
+  std::optional<Timestamp> since;
 
   // Equal for the same fault in another dump of the process.
   std::string subject;
@@ -92,5 +94,8 @@ struct Finding {
 };
 
 using Findings = std::vector<Finding>;
+
+// Of those that are known.
+std::optional<Timestamp> earlier_of(std::optional<Timestamp> one, std::optional<Timestamp> other);
 
 }  // namespace culprit

@@ -1,12 +1,28 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "render/json_parts.h"
 #include "render/render.h"
+#include "render/sentences.h"
 
 namespace culprit {
 namespace {
 
-using Json = nlohmann::ordered_json;
+// Without a zone where the evidence gives none.
+Json time_json(std::optional<Timestamp> time) {
+  if (!time) return nullptr;
+  std::string text = format_timestamp({time->seconds});
+  std::ranges::replace(text, ' ', 'T');
+  return time->is_utc ? text + 'Z' : text;
+}
+
+Json ids_json(const std::vector<size_t>& processes, const Report& report) {
+  Json ids = Json::array();
+  for (const size_t process : processes) ids.push_back(report.processes[process].id);
+  return ids;
+}
+
+}  // namespace
 
 Json cell_json(const Cell& cell) {
   if (const auto* count = std::get_if<int64_t>(&cell)) return *count;
@@ -35,8 +51,10 @@ Json finding_json(const ReportedFinding& link, const Report& report) {
   json["id"] = link.id;
   json["process"] = report.processes[link.process].id;
   json["rule"] = finding.rule;
+  json["fingerprint"] = finding.fingerprint;
   json["severity"] = name_of(finding.judgement.severity);
   json["confidence"] = name_of(finding.judgement.confidence);
+  json["since"] = time_json(finding.since);
   json["title"] = finding.title;
   std::string explanation = finding.explanation;
   for (const std::string& effect : finding.effects) explanation += " So " + effect + '.';
@@ -57,6 +75,8 @@ Json finding_json(const ReportedFinding& link, const Report& report) {
   return json;
 }
 
+namespace {
+
 Json evidence_json(const EvidenceEntry& entry) {
   Json summary = Json::object();
   if (entry.kind == EvidenceKind::thread_dump) summary["dumps"] = Json::array();
@@ -75,11 +95,41 @@ Json process_json(const ProcessReport& process) {
   Json json;
   json["id"] = process.id;
   json["label"] = process.label;
+  json["path"] = process.path;
   json["pid"] = process.pid ? Json(*process.pid) : Json();
   json["runtime"] = process.runtime.empty() ? Json() : Json(process.runtime);
   for (const char* section : {"threads", "gc", "heap"}) json[section] = Json::object();
   for (const Table& table : process.tables)
     json[std::string(table.section)][std::string(table.key)] = table_json(table);
+  return json;
+}
+
+Json fleet_json(const Fleet& fleet, const Report& report) {
+  Json json{{"instances", report.processes.size()},
+            {"sick", fleet.sick},
+            {"causes", Json::array()},
+            {"differences", Json::array()}};
+  for (const Chain& chain : fleet.causes) {
+    for (const ReportedFinding& link : chain) {
+      json["causes"].push_back({{"finding", link.id},
+                                {"caused_by", link.caused_by ? Json::array({*link.caused_by}) : Json::array()},
+                                {"rule", link.finding.rule},
+                                {"fingerprint", link.finding.fingerprint},
+                                {"severity", name_of(link.finding.judgement.severity)},
+                                {"since", time_json(link.finding.since)},
+                                {"spread", spread_of(link, report)},
+                                {"notes", link.finding.notes},
+                                {"processes", ids_json(link.instances, report)}});
+    }
+  }
+  for (const Difference& odd : fleet.differences) {
+    json["differences"].push_back({{"processes", ids_json(odd.processes, report)},
+                                   {"trait", odd.trait},
+                                   {"value", cell_json(odd.value)},
+                                   {"usual", cell_json(odd.usual)},
+                                   {"peers", odd.peers},
+                                   {"text", odd.text}});
+  }
   return json;
 }
 
@@ -92,6 +142,7 @@ std::string render_json_rows(const Table& table) {
 std::string render_json(const Report& report) {
   Json json;
   json["schema_version"] = 1;
+  if (report.fleet) json["fleet"] = fleet_json(*report.fleet, report);
   for (const char* list : {"findings", "gaps", "evidence"}) json[list] = Json::array();
   json["sections"]["processes"] = Json::array();
   for (const Chain& chain : report.chains) {

@@ -1,4 +1,4 @@
-// One suite for each process, with one case for each rule, so that a CI server tracks each rule over time.
+// One suite for each process or fleet, with one case for each rule, so that a CI server tracks each rule over time.
 #include <fmt/core.h>
 
 #include <pugixml.hpp>
@@ -20,6 +20,7 @@ std::string finding_details(const ReportedFinding& link, const Report& report) {
   const Finding& finding = link.finding;
   std::vector<std::string> lines{fmt::format("{}: {} ({})", role_of(link), finding.title, standing_of(link)),
                                  finding.explanation};
+  if (report.fleet) lines.push_back(spread_of(link, report) + ": " + whereabouts_of(link, *report.fleet, SIZE_MAX));
   for (const auto& [quote, label] : finding.citations)
     lines.push_back(fmt::format("{}  {}  {}", location_of(quote, report), quote.text, label));
   for (const std::string& effect : finding.effects) lines.push_back("so: " + effect);
@@ -54,11 +55,11 @@ void add_totals(pugi::xml_node suite) {
 
 void add_rule_case(pugi::xml_node suite, std::string_view rule, const std::vector<const ReportedFinding*>& links,
                    const Report& report, Severity failing) {
-  const Finding* first_failure = nullptr;
+  const ReportedFinding* first_failure = nullptr;
   std::string details;
   for (const ReportedFinding* link : links) {
     if (link->finding.rule != rule) continue;
-    if (first_failure == nullptr && link->finding.judgement.severity >= failing) first_failure = &link->finding;
+    if (first_failure == nullptr && link->finding.judgement.severity >= failing) first_failure = link;
     details += finding_details(*link, report);
   }
   pugi::xml_node test = add_case(suite, rule);
@@ -66,14 +67,23 @@ void add_rule_case(pugi::xml_node suite, std::string_view rule, const std::vecto
   const pugi::xml_node outcome = test.append_child(first_failure != nullptr ? "failure" : "system-out");
   outcome.text() = details.c_str();
   if (first_failure == nullptr) return;
-  set_attribute(outcome, "type", name_of(first_failure->judgement.severity));
-  set_attribute(outcome, "message", first_failure->title);
+  set_attribute(outcome, "type", name_of(first_failure->finding.judgement.severity));
+  set_attribute(outcome, "message",
+                first_failure->finding.title + (report.fleet ? " (" + spread_of(*first_failure, report) + ')' : ""));
+}
+
+void add_differences(pugi::xml_node suite, const Fleet& fleet) {
+  std::string details;
+  for (const Difference& odd : fleet.differences)
+    details += printable(instances_named(odd.processes, fleet, SIZE_MAX) + ": " + odd.text) + '\n';
+  pugi::xml_node test = add_case(suite, "peers");
+  if (!details.empty()) test.append_child("system-out").text() = details.c_str();
 }
 
 void add_damaged_files(pugi::xml_node suites, const Report& report) {
   pugi::xml_node suite;
   for (const EvidenceEntry& entry : report.evidence) {
-    if (entry.status == EvidenceStatus::complete || entry.status == EvidenceStatus::ignored) continue;
+    if (!entry.is_damaged()) continue;
     if (suite.empty()) suite = add_suite(suites, "evidence");
     set_attribute(add_case(suite, report.short_path(entry.path)).append_child("skipped"), "message",
                   fmt::format("{}: {}", name_of(entry.status), joined(entry.problems, "; ")));
@@ -83,17 +93,18 @@ void add_damaged_files(pugi::xml_node suites, const Report& report) {
 }  // namespace
 
 std::string render_junit(const Report& report, const RenderOptions& options) {
-  std::vector<std::vector<const ReportedFinding*>> by_process(report.processes.size());
-  for (const Chain& chain : report.chains) {
-    for (const ReportedFinding& link : chain) by_process[link.process].push_back(&link);
+  std::vector<std::vector<const ReportedFinding*>> by_suite(report.fleet ? 1 : report.processes.size());
+  for (const Chain& chain : report.verdict()) {
+    for (const ReportedFinding& link : chain) by_suite[report.fleet ? 0 : link.process].push_back(&link);
   }
   pugi::xml_document document;
   const pugi::xml_node suites = document.append_child("testsuites");
   set_attribute(suites, "name", "culprit");
-  for (size_t process = 0; process < by_process.size(); ++process) {
-    const pugi::xml_node suite = add_suite(suites, report.processes[process].label);
+  for (size_t index = 0; index < by_suite.size(); ++index) {
+    const pugi::xml_node suite = add_suite(suites, report.fleet ? "fleet" : report.processes[index].label);
     for (const std::string_view rule : report.rules)
-      add_rule_case(suite, rule, by_process[process], report, options.failing_severity);
+      add_rule_case(suite, rule, by_suite[index], report, options.failing_severity);
+    if (report.fleet) add_differences(suite, *report.fleet);
   }
   add_damaged_files(suites, report);
   std::ranges::for_each(suites.children(), add_totals);

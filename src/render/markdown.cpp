@@ -10,6 +10,9 @@
 namespace culprit {
 namespace {
 
+// A ticket has no room for a thousand names. JSON has them all.
+constexpr size_t most_instances_in_ticket = 50;
+
 // Text from evidence only ever appears in a code span, where Markdown and HTML mean nothing.
 std::string code_span(std::string_view text) {
   std::string safe = printable(text);
@@ -55,6 +58,9 @@ std::string finding_section(const ReportedFinding& link, const Report& report) {
   std::string text = fmt::format("{} {}: {}\n\n", link.caused_by ? "###" : "##", role_of(link), prose(finding.title));
   text += fmt::format("`{}`, {}.{}\n\n{}\n\n", finding.rule, standing_of(link), process_suffix(link.process, report),
                       prose(finding.explanation));
+  if (report.fleet)
+    text += fmt::format("**{}:** {}.\n\n", spread_of(link, report),
+                        prose(whereabouts_of(link, *report.fleet, most_instances_in_ticket)));
   text += table_head({"where", "evidence", "what it shows"});
   for (const Citation& citation : finding.citations) {
     text += table_row(
@@ -66,14 +72,23 @@ std::string finding_section(const ReportedFinding& link, const Report& report) {
   return text + fmt::format("- **Help:** {}\n\n", prose(finding.remedy));
 }
 
+std::string differences_section(const Fleet& fleet) {
+  std::string text = fleet.differences.empty() ? "" : "## Unlike their peers\n\n";
+  for (const Difference& odd : fleet.differences)
+    text += fmt::format("- {}: {}\n", prose(instances_named(odd.processes, fleet, most_instances_in_ticket)),
+                        prose(odd.text));
+  return text.empty() ? text : text + '\n';
+}
+
 std::string verdict_sections(const Report& report) {
-  std::string text;
+  std::string text = report.fleet ? fmt::format("**Fleet:** {}.\n\n", fleet_tally(*report.fleet)) : "";
   if (!report.reaches(Severity::warning)) text += fmt::format("**OK:** {}.\n\n", all_clear(report));
-  for (const Chain& chain : report.chains) {
+  for (const Chain& chain : report.verdict()) {
     for (const ReportedFinding& link : chain) text += finding_section(link, report);
   }
+  if (report.fleet) text += differences_section(*report.fleet);
   if (!report.gaps.empty()) text += "## Unknown\n\n";
-  for (const auto& [process, gap] : report.gaps) {
+  for (const auto& [process, gap] : report.open_questions()) {
     text +=
         fmt::format("{}{}\n\n```sh\n{}\n```\n\n", prose(gap.question), process_suffix(process, report), gap.command);
   }
@@ -131,10 +146,13 @@ std::string table_section(const Table& table, const Report& report) {
 
 std::string evidence_section(const Report& report) {
   std::string text = "## Evidence\n\n";
-  for (const ProcessReport& process : report.processes)
+  const bool is_brief = report.processes.size() > most_instances_in_ticket;
+  if (is_brief) text += fmt::format("Only damaged files are listed; {}.\n", prose(evidence_tally(report)));
+  for (const ProcessReport& process : is_brief ? std::span<const ProcessReport>() : std::span(report.processes))
     text += fmt::format("- {} ({}): {}\n", process.id, code_span(process.label), prose(process.synopsis));
   text += '\n' + table_head({"file", "kind", "status", "problems"});
   for (const EvidenceEntry& entry : report.evidence) {
+    if (is_brief && !entry.is_damaged()) continue;
     text += table_row({code_span(report.short_path(entry.path)), std::string(name_of(entry.kind)),
                        std::string(name_of(entry.status)), prose(joined(entry.problems, "; "))});
   }

@@ -94,8 +94,21 @@ PageJson page_tables(const std::vector<Table>& tables, const Report& report) {
 }
 
 const Excerpt* excerpt_for(const Quote& quote, const ProcessReport& process) {
+  if (process.page == nullptr) return nullptr;
   const auto found = std::ranges::find(process.page->excerpts, quote, &Excerpt::quote);
   return found == process.page->excerpts.end() ? nullptr : &*found;
+}
+
+// In a fleet, another instance's finding may stand for this one.
+const std::string& shown_id(const ReportedFinding& link, const Report& report) {
+  for (const Chain& chain : report.verdict()) {
+    for (const ReportedFinding& shown : chain) {
+      if (shown.finding.fingerprint == link.finding.fingerprint &&
+          std::ranges::binary_search(shown.instances, link.process))
+        return shown.id;
+    }
+  }
+  return link.id;
 }
 
 // A finding stands at the earliest moment that it cites.
@@ -110,7 +123,8 @@ void add_finding_markers(size_t process, const Report& report, PageJson& markers
         if (excerpt != nullptr && excerpt->x) earliest = std::min(earliest.value_or(INFINITY), *excerpt->x);
       }
       if (earliest)
-        markers.push_back({{"x", figure_json(*earliest)}, {"label", link.finding.rule}, {"finding", link.id}});
+        markers.push_back(
+            {{"x", figure_json(*earliest)}, {"label", link.finding.rule}, {"finding", shown_id(link, report)}});
     }
   }
 }
@@ -242,8 +256,11 @@ PageJson page_recording(const RecordingPage& recording, const Report& report) {
 
 PageJson page_process(size_t index, const Report& report) {
   const ProcessReport& process = report.processes[index];
-  const ProcessPage& page = *process.page;
+  const ProcessPage nothing;
+  const ProcessPage& page = process.page != nullptr ? *process.page : nothing;
   PageJson json{{"id", process.id}, {"label", printable(process.label)}, {"synopsis", printable(process.synopsis)}};
+  json["name"] = printable(report.fleet ? report.fleet->names[index] : process.label);
+  json["has_details"] = process.page != nullptr;
   json["timeline"] =
       page.timeline && !page.timeline->lanes.empty() ? page_timeline(*page.timeline, index, report) : nullptr;
   json["threads"] = page.threads ? page_threads(*page.threads, report) : nullptr;
@@ -281,6 +298,8 @@ PageJson page_finding(const ReportedFinding& link, const Report& report) {
                 {"title", printable(finding.title)},
                 {"explanation", printable(finding.explanation)},
                 {"remedy", printable(finding.remedy)}};
+  json["spread"] = spread_of(link, report);
+  json["instances"] = link.instances;
   json["effects"] = texts_json(finding.effects);
   json["notes"] = texts_json(finding.notes);
   json["culprits"] = array_of(finding.culprits, [](const Culprit& culprit) {
@@ -333,10 +352,14 @@ std::string page_json(const Report& report, bool is_explorer) {
   json["checked"] = array_of(report.rules, [](std::string_view rule) {
     return PageJson{{"rule", rule}, {"summary", rule_summary(rule)}};
   });
-  json["chains"] = array_of(report.chains, [&](const Chain& chain) {
+  json["chains"] = array_of(report.verdict(), [&](const Chain& chain) {
     return array_of(chain, [&](const ReportedFinding& link) { return page_finding(link, report); });
   });
-  json["gaps"] = array_of(report.gaps, [](const ReportedGap& entry) {
+  json["fleet"] = report.fleet ? PageJson(fleet_tally(*report.fleet)) : PageJson();
+  json["differences"] = array_of(report.differences(), [](const Difference& odd) {
+    return PageJson{{"instances", odd.processes}, {"text", printable(odd.text)}};
+  });
+  json["gaps"] = array_of(report.open_questions(), [](const ReportedGap& entry) {
     return PageJson{{"process", entry.process},
                     {"question", printable(entry.gap.question)},
                     {"command", printable(entry.gap.command)}};

@@ -13,6 +13,7 @@ namespace {
 // What keeps the verdict on one screen. The other formats have no such limits.
 constexpr size_t most_full_chains = 3;
 constexpr size_t most_list_lines = 6;
+constexpr size_t most_named_instances = 4;
 
 Style style_of(Severity severity) {
   if (severity == Severity::info) return Style::label;
@@ -24,7 +25,9 @@ void write_headline(const ReportedFinding& link, const Report& report, Terminal&
   const Finding& finding = link.finding;
   out.write(fmt::format("{}[{}]", role_of(link), finding.rule), style_of(finding.judgement.severity));
   if (report.processes.size() > 1) out.write(" " + report.processes[link.process].id, Style::faint);
-  out.write(": " + finding.title, finding.is_alarm() ? Style::strong : Style::plain).end_line();
+  out.write(": " + finding.title, finding.is_alarm() ? Style::strong : Style::plain);
+  if (report.fleet) out.write(" (" + spread_of(link, report) + ')', style_of(finding.judgement.severity));
+  out.end_line();
 }
 
 void write_remark(std::string_view label, std::string_view text, Terminal& out) {
@@ -75,6 +78,7 @@ void write_finding(const ReportedFinding& link, const Chain& chain, const Report
   const Finding& finding = link.finding;
   write_headline(link, report, out);
   out.write("  ").wrap(fmt::format("({}) {}", standing_of(link), finding.explanation));
+  if (report.fleet) write_remark("where:", whereabouts_of(link, *report.fleet, most_named_instances), out);
   write_citations(fresh_citations(link, chain), report, out);
   for (const std::string& effect : finding.effects) write_remark("so:", effect, out);
   for (const std::string& note : finding.notes) write_remark("note:", note, out);
@@ -93,7 +97,7 @@ void write_findings(const Report& report, Terminal& out) {
   if (!report.reaches(Severity::warning)) out.write("ok", Style::good).write(": ").wrap(all_clear(report));
   std::vector<const ReportedFinding*> brief;
   size_t full_chains = 0;
-  for (const Chain& chain : report.chains) {
+  for (const Chain& chain : report.verdict()) {
     const bool is_full = is_alarm(chain) && full_chains++ < most_full_chains;
     for (const ReportedFinding& link : chain)
       is_full ? write_finding(link, chain, report, out) : brief.push_back(&link);
@@ -105,9 +109,18 @@ void write_findings(const Report& report, Terminal& out) {
   out.separate();
 }
 
+void write_differences(const Fleet& fleet, Terminal& out) {
+  for (const Difference& odd : std::span(fleet.differences).first(std::min(fleet.differences.size(), most_list_lines)))
+    out.write("differs", Style::label)
+        .write(": ")
+        .wrap(instances_named(odd.processes, fleet, most_named_instances) + ": " + odd.text);
+  write_rest(fleet.differences.size(), "difference", out);
+  out.separate();
+}
+
 void write_gaps(const Report& report, Terminal& out) {
   // With many processes, the questions about the sickest come first.
-  std::vector<ReportedGap> gaps = report.gaps;
+  std::vector<ReportedGap> gaps = report.open_questions();
   const size_t sickest = report.chains.empty() ? 0 : report.chains.front().front().process;
   std::stable_partition(gaps.begin(), gaps.end(), [&](const ReportedGap& gap) { return gap.process == sickest; });
   HashSet<std::string> asked;
@@ -141,14 +154,19 @@ void write_sources(const Report& report, Terminal& out) {
   }
   // Those that a finding speaks of come first.
   Groups<size_t, bool> order;
-  for (const Chain& chain : report.chains) order[chain.front().process] = true;
-  for (size_t process = 0; process < report.processes.size(); ++process) order[process] = true;
+  for (const Chain& chain : report.verdict()) order[chain.front().process] = true;
+  for (const ReportedGap& gap : report.fleet ? std::span(report.fleet->gaps) : std::span<const ReportedGap>())
+    order[gap.process] = true;
+  for (size_t process = 0; process < report.processes.size() && report.processes.size() <= most_list_lines; ++process)
+    order[process] = true;
   for (const auto& entry : std::span(order.begin(), std::min(order.size(), most_list_lines))) {
     out.write(fmt::format("{}: {}", which_process(entry.first, report), report.processes[entry.first].synopsis),
               Style::faint)
         .end_line();
   }
-  out.wrap(fmt::format("{} processes; {}", format_count(report.processes.size()), evidence_tally(report)),
+  out.wrap(fmt::format("{}; {}",
+                       report.fleet ? fleet_tally(*report.fleet) : format_count(report.processes.size()) + " processes",
+                       evidence_tally(report)),
            Style::faint);
 }
 
@@ -173,12 +191,13 @@ std::string render_text(const Report& report, const RenderOptions& options) {
   if (options.focus == Focus::tables) {
     write_tables(report, out);
   } else if (options.focus == Focus::headlines) {
-    for (const Chain& chain : report.chains) {
+    for (const Chain& chain : report.verdict()) {
       for (const ReportedFinding& link : is_alarm(chain) ? std::span(chain) : std::span<const ReportedFinding>())
         write_headline(link, report, out);
     }
   } else {
     write_findings(report, out);
+    if (report.fleet) write_differences(*report.fleet, out);
     write_gaps(report, out);
     write_sources(report, out);
   }

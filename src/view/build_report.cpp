@@ -8,6 +8,7 @@
 #include "base/wording.h"
 #include "diagnosis/rule.h"
 #include "view/evidence_list.h"
+#include "view/fleet.h"
 #include "view/page/page_parts.h"
 #include "view/thread_selection.h"
 #include "view/watch_status.h"
@@ -73,10 +74,9 @@ std::string synopsis_of(const Facts& facts) {
   return joined(parts, ", ");
 }
 
-std::string common_folder_of(const Incident& incident) {
-  std::string_view common = incident.files.empty() ? std::string_view() : incident.files.front().path;
-  for (const FileEvidence& file : incident.files)
-    common = {common.begin(), std::ranges::mismatch(common, file.path).in1};
+std::string common_folder_of(const std::vector<EvidenceEntry>& evidence) {
+  std::string_view common = evidence.empty() ? std::string_view() : evidence.front().path;
+  for (const EvidenceEntry& file : evidence) common = {common.begin(), std::ranges::mismatch(common, file.path).in1};
   return std::string(common.substr(0, common.rfind('/') + 1));
 }
 
@@ -91,7 +91,7 @@ Judgement weight_of(const Chain& chain) {
       .finding.judgement;
 }
 
-// Findings are numbered in rank order over all processes.
+// Findings are numbered in rank order over all processes. Of equally grave causes, the most widespread comes first.
 void rank_chains(std::vector<ProcessOutcome>& outcomes, Report& report) {
   std::vector<std::pair<Chain, size_t>> chains;  // with the position of the root among its process's findings
   for (size_t process = 0; process < outcomes.size(); ++process) {
@@ -101,8 +101,11 @@ void rank_chains(std::vector<ProcessOutcome>& outcomes, Report& report) {
       chains.back().first.push_back({.process = process, .finding = std::move(findings[position])});
     }
   }
-  HashMap<const Finding*, Judgement> weights;
-  for (const auto& [chain, root] : chains) weights[&chain.front().finding] = weight_of(chain);
+  TextMap<HashSet<size_t>> instances;
+  for (const auto& [chain, root] : chains) instances[chain.front().finding.fingerprint].insert(chain.front().process);
+  HashMap<const Finding*, std::pair<Judgement, size_t>> weights;
+  for (const auto& [chain, root] : chains)
+    weights[&chain.front().finding] = {weight_of(chain), instances[chain.front().finding.fingerprint].size()};
   std::ranges::stable_sort(chains, std::greater(),
                            [&](const auto& entry) { return weights[&entry.first.front().finding]; });
   size_t numbered = 0;
@@ -120,7 +123,8 @@ void rank_chains(std::vector<ProcessOutcome>& outcomes, Report& report) {
 ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const Details& details) {
   const Process& process = facts.process();
   ProcessOutcome outcome{
-      .report = {.pid = process.pid,
+      .report = {.path = process.origin.path.str(),
+                 .pid = process.pid,
                  .runtime = process.runtime.version.str(),
                  .synopsis = synopsis_of(facts),
                  .is_go = process.runtime.is_go,
@@ -131,7 +135,8 @@ ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const 
                  .is_gc_log_brief = facts.memory().timeline.span_seconds().value_or(INFINITY) < seconds_per_minute,
                  .has_heap_dump = !facts.memory().heap_dumps.empty()},
       .diagnosis = std::move(diagnosis),
-      .origin = process.origin};
+      .origin = process.origin,
+      .vitals = vitals_of(facts)};
   if (details.has_page) outcome.report.page = std::make_shared<ProcessPage>(page_of(facts, outcome.diagnosis.findings));
   if (details.threads) outcome.report.tables = thread_tables(facts, *details.threads);
   if (details.threads && process.watched != nullptr)
@@ -149,8 +154,21 @@ ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const 
   return outcome;
 }
 
+std::vector<EvidenceEntry> list_evidence(const Incident& incident, const std::vector<ProcessOutcome>& outcomes) {
+  HashMap<const ThreadDump*, size_t> deadlocked;
+  for (const ProcessOutcome& outcome : outcomes)
+    deadlocked.insert(outcome.deadlocked.begin(), outcome.deadlocked.end());
+  return list_evidence(incident, deadlocked);
+}
+
 Report build_report(const Incident& incident, std::vector<ProcessOutcome> outcomes) {
-  Report report{.common_folder = common_folder_of(incident)};
+  std::vector<EvidenceEntry> evidence = list_evidence(incident, outcomes);
+  return build_report(std::move(evidence), std::move(outcomes));
+}
+
+Report build_report(std::vector<EvidenceEntry> evidence, std::vector<ProcessOutcome> outcomes) {
+  Report report{.evidence = std::move(evidence)};
+  report.common_folder = common_folder_of(report.evidence);
   for (const Rule& rule : all_rules()) {
     const auto is_checked = [&](const ProcessOutcome& outcome) {
       return rule.check_for(outcome.report.is_go, outcome.report.is_watched).exists();
@@ -158,15 +176,15 @@ Report build_report(const Incident& incident, std::vector<ProcessOutcome> outcom
     if (outcomes.empty() || std::ranges::any_of(outcomes, is_checked)) report.rules.push_back(rule.id);
   }
   rank_chains(outcomes, report);
-  HashMap<const ThreadDump*, size_t> deadlocked;
+  std::vector<Vitals> vitals;
   for (ProcessOutcome& outcome : outcomes) {
-    deadlocked.insert(outcome.deadlocked.begin(), outcome.deadlocked.end());
+    vitals.push_back(std::move(outcome.vitals));
     for (Gap& gap : outcome.diagnosis.gaps) report.gaps.push_back({report.processes.size(), std::move(gap)});
     outcome.report.id = fmt::format("p{}", report.processes.size() + 1);
     outcome.report.label = label_of(outcome, report);
     report.processes.push_back(std::move(outcome.report));
   }
-  report.evidence = list_evidence(incident, deadlocked);
+  if (vitals.size() >= fewest_instances) report.fleet = fleet_of(report, std::move(vitals));
   return report;
 }
 

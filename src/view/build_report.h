@@ -18,6 +18,7 @@ struct ProcessOutcome {
   Diagnosis diagnosis;
   Origin origin;
   std::vector<std::pair<const ThreadDump*, size_t>> deadlocked;
+  Vitals vitals;
 };
 
 // The detail tables to add to a report.
@@ -27,10 +28,15 @@ struct Details {
   std::optional<HeapQuery> heap;
   std::optional<JfrQuery> jfr;
   bool has_page = false;
+
+  [[nodiscard]] bool empty() const { return !threads && !gc && !heap && !jfr && !has_page; }
 };
 
 ProcessOutcome summarise_process(const Facts& facts, Diagnosis diagnosis, const Details& details);
 
+std::vector<EvidenceEntry> list_evidence(const Incident& incident, const std::vector<ProcessOutcome>& outcomes);
+
 Report build_report(const Incident& incident, std::vector<ProcessOutcome> outcomes);
+Report build_report(std::vector<EvidenceEntry> evidence, std::vector<ProcessOutcome> outcomes);
 
 }  // namespace culprit

@@ -8,6 +8,7 @@
 
 #include "diagnosis/finding.h"
 #include "model/evidence_kind.h"
+#include "view/peers.h"
 #include "view/table.h"
 
 namespace culprit {
@@ -33,6 +34,9 @@ struct EvidenceEntry {
   [[nodiscard]] bool was_read() const {
     return status == EvidenceStatus::complete || status == EvidenceStatus::partial;
   }
+  [[nodiscard]] bool is_damaged() const {
+    return status == EvidenceStatus::partial || status == EvidenceStatus::unreadable;
+  }
 };
 
 struct ProcessPage;
@@ -40,6 +44,7 @@ struct ProcessPage;
 struct ProcessReport {
   std::string id;     // `p1`
   std::string label;  // tells it from the others: its pid, or where its evidence lies
+  std::string path;   // of its first piece of evidence
   std::optional<uint32_t> pid;
   std::string runtime;
   std::string synopsis;  // `JDK 17, 3 dumps over 20 s, 412 threads`
@@ -58,6 +63,7 @@ struct ReportedFinding {
   std::optional<std::string> caused_by;
   size_t process = 0;
   Finding finding;
+  std::vector<size_t> instances;  // only among the causes of a fleet: the processes that have it
 };
 
 // A root cause, followed by its effects.
@@ -68,6 +74,17 @@ struct ReportedGap {
   Gap gap;
 };
 
+// What is said of many processes together.
+struct Fleet {
+  // One for each fingerprint of a root cause, ranked. A finding is that of one instance, with the earliest `since`.
+  std::vector<Chain> causes;
+  std::vector<ReportedGap> gaps;
+  std::vector<Difference> differences;
+  std::vector<std::string> names;  // of the processes: `pod-17.tar.gz`
+  size_t sick = 0;
+  std::optional<Timestamp> last_seen;
+};
+
 // Everything that any output shows. It points into the incident that it was made from.
 struct Report {
   std::vector<Chain> chains;  // ranked
@@ -76,7 +93,15 @@ struct Report {
   std::vector<ProcessReport> processes;
   std::vector<std::string_view> rules;  // that were checked
   std::string common_folder;            // that all paths start with, up to its last slash
+  std::optional<Fleet> fleet;
+  std::vector<std::shared_ptr<const Dictionary>> dictionaries;  // of incidents that have been let go
 
+  // What people are shown: in a fleet, each cause and question once.
+  [[nodiscard]] const std::vector<Chain>& verdict() const { return fleet ? fleet->causes : chains; }
+  [[nodiscard]] const std::vector<ReportedGap>& open_questions() const { return fleet ? fleet->gaps : gaps; }
+  [[nodiscard]] std::span<const Difference> differences() const {
+    return fleet ? std::span(fleet->differences) : std::span<const Difference>();
+  }
   [[nodiscard]] bool has_evidence() const;
   [[nodiscard]] bool reaches(Severity severity) const;
   [[nodiscard]] std::string_view short_path(std::string_view path) const;

@@ -12,6 +12,10 @@ export interface Page {
   checked: { rule: string; summary: string }[];
   /** Ranked. Each starts with its root cause. */
   chains: Finding[][];
+  /** Of three processes or more, how many have an alarm. Each cause is then listed once. */
+  fleet: string | null;
+  /** How some instances, as indexes into `processes`, are unlike their peers. */
+  differences: { instances: number[]; text: string }[];
   gaps: { process: number; question: string; command: string }[];
   evidence: Evidence[];
   processes: Process[];
@@ -26,6 +30,9 @@ export interface Finding {
   severity: "critical" | "warning" | "info";
   confidence: "high" | "medium" | "low";
   title: string;
+  /** In a fleet: `31 of 200 instances, since 14:02`, and those instances. Otherwise both are empty. */
+  spread: string;
+  instances: number[];
   explanation: string;
   effects: string[];
   notes: string[];
@@ -55,7 +62,11 @@ export interface Evidence {
 export interface Process {
   id: string;
   label: string;
+  /** In a fleet, its bundle. */
+  name: string;
   synopsis: string;
+  /** Of many bundles only a few keep their sections. */
+  has_details: boolean;
   timeline: Timeline | null;
   threads: Threads | null;
   gc: Collections | null;

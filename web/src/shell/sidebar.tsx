@@ -32,9 +32,10 @@ export function Sidebar({ sections, current, path, onToggleTheme }: Props): JSX.
           value={process}
           onChange={(event) => navigate(href(path, { process: event.currentTarget.value }))}
         >
-          {page.processes.map(({ label }, index) => (
-            <option value={index}>{label}</option>
-          ))}
+          {page.processes.map(
+            ({ label, has_details }, index) =>
+              (has_details || index === process) && <option value={index}>{label}</option>,
+          )}
         </select>
       )}
       <nav aria-label="Sections">

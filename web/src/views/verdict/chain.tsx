@@ -9,6 +9,7 @@ import { Sentence } from "../../parts/sentence";
 import { useScope } from "../../scope";
 import { useStacksLink } from "../threads/filter";
 import { Citations } from "./citations";
+import { Spread } from "./fleet";
 
 export function isAlarm(chain: Finding[]): boolean {
   return chain.some(({ severity }) => severity !== "info");
@@ -17,7 +18,7 @@ export function isAlarm(chain: Finding[]): boolean {
 /** For a chat or a ticket. */
 function chainAsText(chain: Finding[]): string {
   const lines = chain.flatMap((finding) => [
-    `${finding.caused_by ? "effect" : "cause"}[${finding.rule}]: ${finding.title}`,
+    `${finding.caused_by ? "effect" : "cause"}[${finding.rule}]: ${finding.title}${finding.spread && ` (${finding.spread})`}`,
     `  (${finding.severity}, ${finding.confidence} confidence) ${finding.explanation}`,
     ...finding.citations.map(({ location, text, label }) => `  ${location}  ${text.trim()}  ${label}`),
     ...finding.effects.map((effect) => `  so: ${effect}`),
@@ -43,6 +44,7 @@ function useTarget<T extends HTMLElement>(finding: Finding): [RefObject<T>, bool
 function Account({ finding }: { finding: Finding }): JSX.Element {
   return (
     <>
+      <Spread finding={finding} />
       <p class="explanation">
         <Sentence text={finding.explanation} />
       </p>
@@ -153,7 +155,7 @@ export function Chain({ chain, is_first }: { chain: Finding[]; is_first: boolean
           ))}
         </nav>
         <div class="aside">
-          {page.processes.length > 1 && <span>{page.processes[root.process]?.label}</span>}
+          {page.processes.length > 1 && <span>{page.processes[root.process]?.name}</span>}
           <CopyButton text={chainAsText(chain)} what="this verdict" />
         </div>
       </header>
@@ -174,7 +176,7 @@ export function Remark({ finding }: { finding: Finding }): JSX.Element {
       <summary>
         <Icon name="chevron" />
         <span>
-          {page.processes.length > 1 && `${page.processes[finding.process]?.label}: `}
+          {page.processes.length > 1 && `${finding.spread || page.processes[finding.process]?.label}: `}
           <Sentence text={capitalised(finding.title)} />
         </span>
         <span class="faint">{finding.rule}</span>

@@ -8,6 +8,7 @@ import { useLimit } from "../../parts/use_limit";
 import { useScope } from "../../scope";
 import { Gaps } from "../gaps";
 import { Chain, isAlarm, Remark } from "./chain";
+import { Differences } from "./fleet";
 import { Glance } from "./glance";
 
 function AllClear({ text }: { text: string }): JSX.Element {
@@ -68,6 +69,7 @@ export function VerdictView(): JSX.Element {
           <Chain chain={chain} is_first={index === 0} />
         ))}
         {more}
+        <Differences />
         <Damage />
         {remarks.length > 0 && (
           <Card title="Remarks">
