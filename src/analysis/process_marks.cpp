@@ -28,6 +28,12 @@ std::vector<ProcessMark> go_marks_of(const Process& process) {
   return marks;
 }
 
+bool can_follow(const GoStretch& later, const GoStretch& former) {
+  // Each core takes sixteen ids at a time.
+  constexpr uint64_t ids_put_by = 1024;
+  return later.first_id + ids_put_by >= former.last_id && (!later.from || !former.to || *later.from >= *former.to);
+}
+
 }  // namespace
 
 std::vector<ProcessMark> marks_of(const Process& process) {
@@ -46,6 +52,34 @@ std::vector<ProcessMark> marks_of(const Process& process) {
       marks.emplace_back(MarkKind::recording, fmt::format("{}", *report->recording->stated_start));
   }
   return marks;
+}
+
+std::optional<GoStretch> go_stretch_of(const Process& process) {
+  std::optional<GoStretch> stretch;
+  for (const ThreadDump* dump : process.dumps) {
+    if (dump->traits != goroutine_traits) continue;
+    uint64_t highest = 0;
+    for (const Thread& goroutine : dump->threads) highest = std::max(highest, goroutine.id.value_or(0));
+    if (highest == 0) continue;
+    if (!stretch) stretch = GoStretch{.first_id = highest};
+    stretch->last_id = highest;
+    if (const auto time = process.time_of(*dump)) {
+      stretch->from = stretch->from.value_or(time->seconds);
+      stretch->to = time->seconds;
+    }
+  }
+  return stretch;
+}
+
+bool are_of_many_runs(std::vector<GoStretch> stretches, size_t many) {
+  std::ranges::sort(stretches, {}, [](const GoStretch& stretch) { return std::pair(stretch.from, stretch.first_id); });
+  std::vector<GoStretch> ends;
+  for (const GoStretch& stretch : stretches) {
+    const auto run = std::ranges::find_if(ends, [&](const GoStretch& end) { return can_follow(stretch, end); });
+    (run != ends.end() ? *run : ends.emplace_back()) = stretch;
+    if (ends.size() >= many) return true;
+  }
+  return false;
 }
 
 }  // namespace culprit

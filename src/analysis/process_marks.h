@@ -25,4 +25,17 @@ using ProcessMark = std::pair<MarkKind, std::string>;
 
 std::vector<ProcessMark> marks_of(const Process& process);
 
+// From the first dump of a Go process to its last. In one run, the highest goroutine id rises with the time.
+struct GoStretch {
+  uint64_t first_id = 0;
+  uint64_t last_id = 0;
+  std::optional<double> from;
+  std::optional<double> to;
+};
+
+std::optional<GoStretch> go_stretch_of(const Process& process);
+
+// Whether it takes this many runs to lay the stretches end to end.
+bool are_of_many_runs(std::vector<GoStretch> stretches, size_t many);
+
 }  // namespace culprit

@@ -20,6 +20,7 @@ struct Digest {
   std::vector<ProcessOutcome> outcomes;
   std::vector<EvidenceEntry> evidence;
   std::vector<ProcessMark> marks;
+  std::optional<GoStretch> go_stretch;
   std::shared_ptr<Dictionary> dictionary;
 };
 
@@ -50,7 +51,10 @@ Digest digest_of(const InputBundle& bundle, const ReadSettings& settings, const 
   const auto is_ignored = [](const EvidenceEntry& entry) { return entry.status == EvidenceStatus::ignored; };
   if (!bundle.name.empty() && std::ranges::all_of(digest.evidence, is_ignored))
     digest.evidence.push_back(unreadable_bundle(bundle, "holds no evidence"));
-  for (const Process& process : processes) std::ranges::move(marks_of(process), std::back_inserter(digest.marks));
+  for (const Process& process : processes) {
+    std::ranges::move(marks_of(process), std::back_inserter(digest.marks));
+    if (!digest.go_stretch) digest.go_stretch = go_stretch_of(process);
+  }
   for (ProcessOutcome& outcome : digest.outcomes) {
     outcome.deadlocked.clear();
     for (Finding& finding : outcome.diagnosis.findings) {
@@ -60,6 +64,24 @@ Digest digest_of(const InputBundle& bundle, const ReadSettings& settings, const 
   }
   digest.dictionary = details.empty() ? move_paths_to_new_dictionary(digest.outcomes) : std::move(incident.dictionary);
   return digest;
+}
+
+// Instances of a Go program can be alike down to the addresses of their objects, and each may be pid 1. Where the
+// bundles with such a mark cannot be of a few runs, each gets a mark of its own.
+void tell_go_instances_apart(std::vector<Digest>& digests) {
+  std::map<ProcessMark, std::vector<GoStretch>> stretches;
+  for (const Digest& digest : digests) {
+    for (const ProcessMark& mark : digest.marks) {
+      if (digest.go_stretch && (mark.first == MarkKind::go_pid || mark.first == MarkKind::go_unnamed))
+        stretches[mark].push_back(*digest.go_stretch);
+    }
+  }
+  std::erase_if(stretches, [](const auto& entry) { return !are_of_many_runs(entry.second, fewest_bundles); });
+  for (size_t bundle = 0; bundle < digests.size(); ++bundle) {
+    for (ProcessMark& mark : digests[bundle].marks) {
+      if (stretches.contains(mark)) mark.second += " in " + std::to_string(bundle);
+    }
+  }
 }
 
 // Bundles that may hold evidence of one process, as a forest. The root of each tree is its first bundle.
@@ -128,6 +150,7 @@ class BundleReader {
 
   // Moves the files of tied bundles into the first of them, and returns those that have gained files.
   std::vector<size_t> join_tied() {
+    tell_go_instances_apart(digests_);
     Ties ties(bundling_, digests_);
     Groups<size_t, bool> roots;
     for (size_t bundle = 0; bundle < digests_.size(); ++bundle) {

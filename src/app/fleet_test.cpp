@@ -153,12 +153,25 @@ TEST_F(Bundles, OfOneProcessAreReadTogether) {
   EXPECT_FALSE(one_by_one());
 }
 
-TEST_F(Bundles, OfGoAreToldApartOnlyByTheirStart) {
+TEST_F(Bundles, OfGoAreToldApartByTheirStart) {
   write(go_moments(std::vector<std::vector<FakeGoroutines>>(9, {{"chan send", {"main.quote:27"}}})));
   EXPECT_FALSE(one_by_one());
   for (int pod = 0; pod < 9; ++pod)
     write({{fmt::format("run/t{}/metrics.txt", pod),
             fmt::format("go_threads 9\nprocess_start_time_seconds 18000000{}0\n", pod)}});
+  EXPECT_THAT(one_by_one().value().processes, SizeIs(9));
+}
+
+TEST_F(Bundles, OfGoAreToldApartIfTheirIdsOverlap) {
+  const auto write_series = [&](uint64_t ids_apart) {
+    for (uint64_t dump = 0; dump < 18; ++dump) {
+      const uint64_t id = 100 + dump / 2 * ids_apart + dump % 2 * 5000;
+      write({{fmt::format("{}/{}.txt", dump / 2, dump), go_traceback({{"select", {"main.tick:9"}, 1, id}})}});
+    }
+  };
+  write_series(10'000);
+  EXPECT_FALSE(one_by_one());
+  write_series(10);
   EXPECT_THAT(one_by_one().value().processes, SizeIs(9));
 }
 

@@ -39,13 +39,15 @@ void Finding::cite(Quote quote, std::string label) {
 
 void Finding::cite(const Sighting& thread, std::optional<Depth> depth, std::string label) {
   cite(thread.quote(depth), std::move(label));
-  const Snapshot& seen = *thread.snapshot;
   // A leak is as old as what has leaked, and a stall as the wait. A thread at rest may have been so for ever.
-  const double lasted = is_gradual && thread.birth_seconds && seen.uptime_seconds
-                            ? *seen.uptime_seconds - *thread.birth_seconds
-                        : thread.activity->is_at_rest() ? 0
-                                                        : thread.stall().seconds.value_or(0);
-  if (seen.time) since = earlier_of(since, seen.time->plus(-lasted));
+  const bool is_stalled = !is_gradual && !thread.activity->is_at_rest();
+  for (const Sighting* seen = &thread; seen != nullptr; seen = seen->previous) {
+    const Snapshot& dump = *seen->snapshot;
+    double lasted = is_stalled ? seen->stall().seconds.value_or(0) : 0;
+    if (is_gradual && seen->birth_seconds && dump.uptime_seconds) lasted = *dump.uptime_seconds - *seen->birth_seconds;
+    if (dump.time) since = earlier_of(since, dump.time->plus(-lasted));
+    if (dump.time ? !is_gradual || seen->birth_seconds : !is_gradual && seen == thread.still_since) break;
+  }
 }
 
 std::optional<Timestamp> earlier_of(std::optional<Timestamp> one, std::optional<Timestamp> other) {
