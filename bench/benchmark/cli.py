@@ -13,6 +13,7 @@ from .captures import print_capture_costs
 from .fleets import check_verdict, generate_fleet
 from .inputs import HEAP_MEGABYTES, INPUTS, RECORDED_REQUESTS, generate
 from .recordings import print_overhead
+from .tables import QUERIES, print_exports, print_queries
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMANDS: dict[str, list[str]] = {
@@ -58,6 +59,7 @@ def main() -> int:
     parser.add_argument("--overhead", action="store_true", help="instead, measure what flight recording costs a JVM")
     parser.add_argument("--capture", action="store_true", help="instead, measure what a capture costs a JVM")
     parser.add_argument("--fleet", type=int, metavar="BUNDLES", help="instead, time the diagnosis of a fleet")
+    parser.add_argument("--tables", action="store_true", help="instead, time SQL queries and exports")
     options = parser.parse_args()
     if options.fleet:
         _print_fleet_costs(options.culprit, options.inputs, options.fleet, options.runs)
@@ -73,6 +75,11 @@ def main() -> int:
         print(f"no input matches; there are: {', '.join([*INPUTS, *HEAP_MEGABYTES, *RECORDED_REQUESTS])}", file=sys.stderr)
         return 2
     options.inputs.mkdir(parents=True, exist_ok=True)
+    if options.tables:
+        paths = {name: generate(name, options.inputs) for name in names if name in QUERIES}
+        print_queries(options.culprit, paths, options.runs)
+        print_exports(options.culprit, paths)
+        return 0
     titles = ["input", "MB", *(f"{title}, ms" for title in COMMANDS), "JSON ÷ `md5sum`", "MiB"]
     print(f"| {' | '.join(titles)} |\n| --- |{' ---: |' * (len(titles) - 1)}")
     for name in names:
