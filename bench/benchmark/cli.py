@@ -12,6 +12,7 @@ from pathlib import Path
 from .captures import print_capture_costs
 from .fleets import check_verdict, generate_fleet
 from .inputs import HEAP_MEGABYTES, INPUTS, RECORDED_REQUESTS, generate
+from .outside import print_outside_dumps
 from .recordings import print_overhead
 from .tables import QUERIES, print_exports, print_queries
 
@@ -60,7 +61,11 @@ def main() -> int:
     parser.add_argument("--capture", action="store_true", help="instead, measure what a capture costs a JVM")
     parser.add_argument("--fleet", type=int, metavar="BUNDLES", help="instead, time the diagnosis of a fleet")
     parser.add_argument("--tables", action="store_true", help="instead, time SQL queries and exports")
+    parser.add_argument("--outside", action="store_true", help="instead, time heap dumps from a JVM's memory")
     options = parser.parse_args()
+    if options.outside:
+        print_outside_dumps(options.culprit, options.runs)
+        return 0
     if options.fleet:
         _print_fleet_costs(options.culprit, options.inputs, options.fleet, options.runs)
         return 0
