@@ -14,7 +14,7 @@ from pyspark.sql import SparkSession
 from pyspark.sql.functions import from_json
 
 TYPES = {"text": "string", "json": "string", "integer": "long", "real": "double", "boolean": "boolean", "timestamp": "timestamp_ntz"}
-TOO_LARGE = ("heap_objects", "heap_references", "jfr_events")
+TOO_LARGE = ("heap_objects", "heap_references", "heap_dominators", "jfr_events")
 # What Spark can hold as one value.
 LARGEST_BUNDLE = 2**31 - 1
 

@@ -19,7 +19,10 @@ culprit_embed_page(render)
 culprit_layer(tables USES view lib::sqlite)
 culprit_layer(app USES capture tables)
 culprit_layer(serve USES app render lib::event)
-culprit_layer(cli USES serve)
+culprit_layer(mcp USES app render)
+# It only passes small messages on, and its JSON takes long to optimise.
+target_compile_options(mcp PRIVATE -O1)
+culprit_layer(cli USES serve mcp)
 
 add_executable(culprit cli/main.cpp)
 target_link_libraries(culprit PRIVATE cli)

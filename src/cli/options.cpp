@@ -51,6 +51,18 @@ void add_sysroot_option(CLI::App& app, Options& options) {
       ->type_name("DIR");
 }
 
+void add_resource_options(CLI::App& app, Options& options) {
+  constexpr size_t most_jobs = 1024;
+  app.add_option("-j,--jobs", options.jobs, "Threads to use; by default one per core")
+      ->check(CLI::Range(size_t{1}, most_jobs).description(""))
+      ->type_name("N");
+  app.add_option_function<uint64_t>(
+         "--memory-limit", [&](uint64_t bytes) { options.memory_limit = bytes; },
+         "Past this, such as 2G, heap dumps go through temporary files; by default what is free")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+}
+
 void add_input_options(CLI::App& app, Options& options) {
   CLI::Option* paths =
       app.add_option("PATH", options.paths, "Files, folders or archives; - for standard input")->type_name("");
@@ -61,15 +73,7 @@ void add_input_options(CLI::App& app, Options& options) {
   live.push_back(
       app.add_option("--save", options.bundle_path, "Keep what was captured in this .tar.gz")->type_name("BUNDLE"));
   for (CLI::Option* option : live) option->needs(pid)->group("With --pid");
-  constexpr size_t most_jobs = 1024;
-  app.add_option("-j,--jobs", options.jobs, "Threads to use; by default one per core")
-      ->check(CLI::Range(size_t{1}, most_jobs).description(""))
-      ->type_name("N");
-  app.add_option_function<uint64_t>(
-         "--memory-limit", [&](uint64_t bytes) { options.memory_limit = bytes; },
-         "Past this, such as 2G, heap dumps go through temporary files; by default what is free")
-      ->transform(CLI::AsSizeValue(false).description(""))
-      ->type_name("SIZE");
+  add_resource_options(app, options);
   app.add_option("--index", options.index_folder, "Keep an index of each heap dump here, to open it again at once")
       ->type_name("DIR");
   add_sysroot_option(app, options);
@@ -238,6 +242,11 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   add_choice<OutputFormat>(
       ps, "--format", {{"text", OutputFormat::text}, {"json", OutputFormat::json}},
       [&](OutputFormat chosen) { format = chosen; }, "The output format");
+  CLI::App& mcp = *app.add_subcommand("mcp", "Let an assistant examine evidence, through the Model Context Protocol");
+  mcp.add_option("FOLDER", options.paths, "It reads only under these; by default the current one")->type_name("");
+  mcp.add_flag("--secrets", options.tables.shows_secrets,
+               "Show it the values in heap dumps, and mask no recorded event");
+  add_resource_options(mcp, options);
   CLI::App& explain = *app.add_subcommand("explain", "Print a rule's page, or list the rules");
   explain.add_option("RULE", options.rule, "A rule's id, such as thread-leak")->type_name("");
 
@@ -245,7 +254,7 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
     throw UsageError("name the files or folder to diagnose, or a process with --pid; `culprit --help` says more");
   if (arguments == std::vector<std::string>{"help"}) arguments = {"--help"};
   if (!is_one_of(arguments.front(), {"diagnose", "threads", "gc", "heap", "jfr", "query", "export", "serve", "capture",
-                                     "watch", "ps", "explain", "-h", "--help", "--version"}))
+                                     "watch", "ps", "explain", "mcp", "-h", "--help", "--version"}))
     arguments.insert(arguments.begin(), "diagnose");
   // A folder may well be called `threads`, so only the first word can be a command.
   for (CLI::App* command : app.get_subcommands({}))
@@ -270,6 +279,7 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   if (capture.parsed()) options.command = Command::capture;
   if (watch.parsed()) options.command = Command::watch;
   if (ps.parsed()) options.command = Command::ps;
+  if (mcp.parsed()) options.command = Command::mcp;
   if (explain.parsed()) options.command = Command::explain;
   if (options.command <= Command::serve && options.paths.empty() && !options.pid && !query.parsed())
     throw UsageError("name the files or folder to read, or a process with --pid");

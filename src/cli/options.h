@@ -28,7 +28,8 @@ enum class Command : uint8_t {
   capture,
   watch,
   ps,
-  explain
+  explain,
+  mcp
 };
 enum class ColorChoice : uint8_t { automatic, always, never };
 

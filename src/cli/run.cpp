@@ -14,6 +14,7 @@
 #include "app/investigation.h"
 #include "base/failure.h"
 #include "cli/live_commands.h"
+#include "cli/mcp_command.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/progress_line.h"
@@ -46,7 +47,7 @@ RenderOptions render_options(const Options& options) {
 }
 
 // An earlier report in the folder may be replaced; evidence may not.
-void protect_inputs(const Options& options, const Report& report, const Incident& baseline) {
+void protect_inputs(const Options& options, const Report& report, const Incident& baseline = {}) {
   const auto is_output = [&](const std::string& path) {
     std::error_code missing;
     return std::filesystem::equivalent(path.substr(0, path.find("!/")), options.output_path, missing);
@@ -109,10 +110,10 @@ std::unique_ptr<Exploration> explore(const Options& options) {
   std::optional<ProgressLine> progress_line(std::in_place, progress, !options.is_quiet);
   const ReadSettings settings = read_settings(options);
   Incident incident = live != nullptr ? live->read(settings) : load_incident(options.paths, settings, progress);
-  if (!options.output_path.empty()) protect_inputs(options, incident);
   auto exploration = std::make_unique<Exploration>(std::move(incident), settings,
                                                    Details{.has_page = options.command == Command::serve});
   progress_line.reset();
+  if (!options.output_path.empty()) protect_inputs(options, exploration->report());
   if (exploration->report().has_evidence()) return exploration;
   refuse(exploration->report());
   return nullptr;
@@ -172,6 +173,7 @@ ExitStatus run(std::vector<std::string> arguments) {
     } else {
       allow_many_open_files();
       if (options->command == Command::watch) return watch_and_diagnose(*options);
+      if (options->command == Command::mcp) return run_mcp(*options, read_settings(*options));
       if (options->command == Command::capture) return run_capture(*options);
       const auto load = [&] { return explore(*options); };
       if (options->command == Command::query) return run_query(*options, render_options(*options), load);

@@ -7,14 +7,12 @@ import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
-import { root, scratchFolder } from "./evidence.js";
+import { culprit, scratchFolder } from "./evidence.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 /** @typedef {import("playwright-core").Locator} Locator */
 /** @typedef {import("playwright-core").BrowserContextOptions} Options */
 /** @typedef {(page: Page) => Promise<void>} Steps */
-
-const culprit = process.env.CULPRIT ?? join(root, "build", "culprit");
 
 function findChromium() {
   const folders = (process.env.PATH ?? "").split(delimiter);

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
+export const culprit = process.env.CULPRIT ?? join(root, "build", "culprit");
 export const example = join(root, "examples", "thread-leak");
 
 const scratch = mkdtempSync(join(tmpdir(), "culprit-page-"));

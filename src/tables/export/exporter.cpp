@@ -113,11 +113,11 @@ std::string Exporter::duckdb_views() const {
     for (const ColumnDefinition& column : listed_columns(*out.table))
       columns.push_back(fmt::format("'{}': '{}'", column.name, duckdb_type(column.type)));
     const bool is_csv = options_.format == RowFormat::csv;
-    sql += fmt::format(
-        "CREATE OR REPLACE VIEW {} AS FROM {}('{}', {}, columns = {{{}}});\n", out.table->name,
-        is_csv ? "read_csv" : "read_json", out.name,
-        is_csv ? R"(header = true, auto_detect = false, escape = '"', allow_quoted_nulls = false)" : "format = 'newline_delimited'",
-        joined(columns, ", "));
+    sql += fmt::format("CREATE OR REPLACE VIEW {} AS FROM {}('{}', {}, columns = {{{}}});\n", out.table->name,
+                       is_csv ? "read_csv" : "read_json", out.name,
+                       is_csv ? R"(header = true, auto_detect = false, escape = '"', allow_quoted_nulls = false)"
+                              : "format = 'newline_delimited'",
+                       joined(columns, ", "));
   }
   return sql;
 }
