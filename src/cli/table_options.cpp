@@ -35,7 +35,7 @@ void add_export_options(CLI::App& app, TableOptions& options) {
        {app.add_option("--tables", exporting.chosen, "Only these tables; `stacks` and `traces` count as such"),
         app.add_option("--skip", exporting.skipped, "All but these, such as heap_references,jfr_events")})
     list->delimiter(',')->allow_extra_args(false)->type_name("LIST");
-  app.add_flag("--force", exporting.replaces, "Replace an earlier export in that folder");
+  app.add_flag("--overwrite", exporting.replaces, "Replace an earlier export in that folder");
   app.add_flag("--secrets", options.shows_secrets, "Mask nothing in the fields of recorded events");
 }
 
