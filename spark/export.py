@@ -47,6 +47,7 @@ def main() -> None:
     options = parser.parse_args()
     program: Path = options.culprit.resolve()
     described = json.loads(subprocess.check_output([program, "query", "--schema", "--format", "json"]))["tables"]
+    described = [table for table in described if "(" not in table["usage"]]  # those with arguments are only for queries
     schemas = {table["name"]: ", ".join(f"`{column['name']}` {TYPES[column['type']]}" for column in table["columns"]) for table in described}
     tables = options.tables.split(",") if options.tables else [name for name in schemas if name not in TOO_LARGE]
     if unknown := set(tables) - set(schemas):
@@ -62,7 +63,10 @@ def main() -> None:
     for name, schema in [*((name, schemas[name]) for name in tables), ("failures", "problem string")]:
         parsed = rows.where(rows.name == name).select("bundle", from_json("json", schema, {"mode": "FAILFAST"}).alias("row"))
         parsed.select("bundle", "row.*").write.parquet(f"{options.output}/{name}")
-    print(f"{files.count()} bundles, of which {rows.where(rows.name == 'failures').count()} failed")
+    bundles, failures = files.count(), rows.where(rows.name == "failures")
+    print(f"{bundles} bundles, of which {failures.count()} failed")
+    if failures.count() == bundles:
+        raise SystemExit(f"no bundle could be read; {options.output}/failures says why")
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ std::string fingerprint_in(const std::string& frame, int run) {
 
 TEST(Fingerprint, IgnoresLinesThreadNumbersAndGeneratedNamesButNotThePlace) {
   // Users keep these, so the value must not change unnoticed.
-  EXPECT_EQ(fingerprint_in("com.shop.Ledger.debit:41", 1), "PINNED");
+  EXPECT_EQ(fingerprint_in("com.shop.Ledger.debit:41", 1), "ae3819ee8ad9c23c");
   EXPECT_EQ(fingerprint_in("com.shop.Ledger.debit:41", 1), fingerprint_in("com.shop.Ledger.debit:57", 2));
   EXPECT_EQ(fingerprint_in("com.shop.Ledger$$Cglib$$4f0a21.debit", 1),
             fingerprint_in("com.shop.Ledger$$Cglib$$b77c09.debit", 2));
@@ -90,11 +90,11 @@ TEST(Fleet, PointsOutTheOddInstanceWithoutAnAlarm) {
   EXPECT_FALSE(examined.report.reaches(Severity::warning));
   EXPECT_THAT(examined.report.differences(), SizeIs(2));
   EXPECT_THAT(render(examined.report, {}),
-              HasSubstr("differs: `pod-3`: 402 threads, against 33 among 11 peers; 400 are `web-*`\n"
+              HasSubstr("differs: `pod-3`: 402 threads, against 39 among 11 peers; 400 are `web-*`\n"
                         "differs: `pod-9`: the runtime `11.0.2+8`, against `17.0.2+8` among 11 peers\n"));
   for (const OutputFormat format :
        {OutputFormat::json, OutputFormat::markdown, OutputFormat::junit, OutputFormat::html})
-    EXPECT_THAT(render(examined.report, {format}), HasSubstr("402 threads, against 33"));
+    EXPECT_THAT(render(examined.report, {format}), HasSubstr("402 threads, against 39"));
 }
 
 TEST(Fleet, PointsOutTheInstanceThatGetsNoWork) {

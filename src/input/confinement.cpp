@@ -46,7 +46,7 @@ Confinement::Confinement(const std::vector<std::string>& folders) {
 }
 
 std::optional<std::string> Confinement::resolve(const std::filesystem::path& path) const {
-  const auto resolved = path.native().find('\0') == std::string::npos ? true_path_of(path) : std::nullopt;
+  const auto resolved = true_path_of(path);
   const auto holds_it = [&](const std::string& folder) {
     return folder == "/" || (*resolved + '/').starts_with(folder + '/');
   };

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/failure.h"
+#include "base/scan.h"
 #include "base/wording.h"
 
 namespace culprit {
@@ -27,17 +28,21 @@ Json schema_of(const Parameter& parameter) {
   return schema;
 }
 
+// Paths and SQL would end at a zero byte.
+bool is_plain_text(const Json& value) {
+  return value.is_string() && !contains(value.get_ref<const std::string&>(), {"\0", 1});
+}
+
 bool fits(const Json& value, const Parameter& parameter) {
   switch (parameter.type) {
     case ParameterType::texts:
-      return value.is_array() && !value.empty() &&
-             std::all_of(value.begin(), value.end(), std::mem_fn(&Json::is_string));
+      return value.is_array() && !value.empty() && std::all_of(value.begin(), value.end(), is_plain_text);
     case ParameterType::count:
       return value.is_number() && value >= 0 && value <= largest_count && value == value.get<int64_t>();
     case ParameterType::flag:
       return value.is_boolean();
     default:
-      return value.is_string() &&
+      return is_plain_text(value) &&
              (parameter.choices.empty() || std::ranges::count(parameter.choices, value.get<std::string>()) > 0);
   }
 }

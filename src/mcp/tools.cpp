@@ -139,7 +139,7 @@ Json answer_heap(const ToolCall& call) {
                         .class_pattern = call.arguments.text("class"),
                         .follows_weak = call.arguments.flag("weak"),
                         .choice = {{key}, page.offset + page.limit + 1}};
-  check_query(query);
+  check_query(HeapQuery{.class_pattern = query.class_pattern});
   std::vector<Table> tables = heap_tables(evidence.facts(process), query);
   if (tables.empty())
     throw UsageError(fmt::format("the table `{}` {} `object`", key,
@@ -158,7 +158,10 @@ Json answer_query(const ToolCall& call) {
   answer["columns"] = result.columns;
   page.fill(answer, "rows", page.offset + result.rows.size(), [&](size_t index) {
     Json row = Json::array();
-    for (const Cell& cell : result.rows[index - page.offset]) row.push_back(cell_json(cell));
+    for (const Cell& cell : result.rows[index - page.offset]) {
+      const double* unrounded = std::get_if<double>(&cell);
+      row.push_back(unrounded != nullptr ? Json(*unrounded) : cell_json(cell));
+    }
     return row;
   });
   if (result.has_more && !answer.contains("next_offset")) answer["next_offset"] = page.offset + result.rows.size();

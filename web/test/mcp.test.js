@@ -163,9 +163,9 @@ test("nothing outside its folders is read, by path or by link", () => {
       "links/folder/threads-1.txt",
       "missing",
       "-",
-      "own.txt\0",
     ])
       assert.match(await diagnose(path), /^error: .* is no file or folder under/, path);
+    assert.match(await diagnose("own.txt\0"), /^error: `paths` must be/);
     for (const path of ["links", "pipe"]) assert.match(await diagnose(path), /^error: none of this is evidence/, path);
     for (const path of [".", "inside"]) assert.match((await diagnose(path)).summary, /read 1 file/, path);
     assert.match(await call(client, "diagnose", { paths, pid: process.pid }), /^error: there is no argument `pid`/);

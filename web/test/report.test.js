@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { inReport, open, shows, tour } from "./browser.js";
@@ -193,3 +193,23 @@ test("printing shows every section, in light colours", () =>
     },
     { colorScheme: "dark" },
   ));
+
+test("a fleet shows each cause once, and leads to the instances that keep their sections", () => {
+  const folder = scratchFolder();
+  const dumps = [1, 2, 3].map((number) => readFileSync(join(example, `threads-${number}.txt`), "utf8")).join("");
+  for (let pod = 10; pod < 35; pod++) {
+    mkdirSync(join(folder, `pod-${pod}`));
+    const own = dumps.replace(/("Reference Handler".* tid=0x)../g, `$1${pod}`);
+    writeFileSync(join(folder, `pod-${pod}`, "threads.txt"), pod === 34 ? own.replace(/Server VM \(/g, "$&9") : own);
+  }
+  return inReport([folder], async (page) => {
+    const spread = page.locator(".spread").first();
+    await shows(spread, /^25 of 25 instances/);
+    assert.equal(await page.locator(".chain").count(), 1);
+    await spread.getByRole("button", { name: "and 19 more" }).click();
+    await shows(spread, "pod-33");
+    assert.equal(await spread.getByRole("link").count(), 20);
+    await page.locator(".card", { hasText: "Unlike their peers" }).getByRole("link", { name: "pod-34" }).click();
+    await shows(page.locator(".heading"), /Threads.*pod-34/);
+  });
+});
