@@ -13,19 +13,30 @@ from pyspark import SparkFiles, StorageLevel
 from pyspark.sql import SparkSession
 from pyspark.sql.functions import from_json
 
-TYPES = {"text": "string", "json": "string", "integer": "long", "real": "double", "boolean": "boolean", "timestamp": "timestamp_ntz"}
+TYPES = {
+    "text": "string",
+    "json": "string",
+    "integer": "long",
+    "real": "double",
+    "boolean": "boolean",
+    "timestamp": "timestamp_ntz",
+}
 TOO_LARGE = ("heap_objects", "heap_references", "heap_dominators", "jfr_events")
 # What Spark can hold as one value.
 LARGEST_BUNDLE = 2**31 - 1
 
 
-def export(program: str, tables: list[str], bundle: str, content: bytes, seconds: float) -> Iterator[tuple[str, str, str]]:
+def export(
+    program: str, tables: list[str], bundle: str, content: bytes, seconds: float
+) -> Iterator[tuple[str, str, str]]:
     """Each row of one bundle, as its table, the bundle and its JSON."""
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "bundle").write_bytes(content)
         command = [SparkFiles.get(program), "export", "bundle", "-o", "tables", "--tables", ",".join(tables), "--quiet"]
         try:
-            done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, errors="replace", timeout=seconds)
+            done = subprocess.run(
+                command, cwd=scratch, capture_output=True, text=True, errors="replace", timeout=seconds
+            )
             problem = done.returncode and (done.stderr.strip() or f"ended with status {done.returncode}")
         except subprocess.TimeoutExpired:
             problem = f"took more than {seconds:g} seconds"
@@ -48,7 +59,10 @@ def main() -> None:
     program: Path = options.culprit.resolve()
     described = json.loads(subprocess.check_output([program, "query", "--schema", "--format", "json"]))["tables"]
     described = [table for table in described if "(" not in table["usage"]]  # those with arguments are only for queries
-    schemas = {table["name"]: ", ".join(f"`{column['name']}` {TYPES[column['type']]}" for column in table["columns"]) for table in described}
+    schemas = {
+        table["name"]: ", ".join(f"`{column['name']}` {TYPES[column['type']]}" for column in table["columns"])
+        for table in described
+    }
     tables = options.tables.split(",") if options.tables else [name for name in schemas if name not in TOO_LARGE]
     if unknown := set(tables) - set(schemas):
         parser.error(f"there is no table {min(unknown)}; there are {', '.join(schemas)}")
@@ -56,12 +70,20 @@ def main() -> None:
     spark = SparkSession.builder.appName("culprit export").getOrCreate()
     spark.sparkContext.addFile(str(program))
     files = spark.read.load(options.bundles, "binaryFile", recursiveFileLookup=True)
-    rows = files.where(files.length <= LARGEST_BUNDLE).rdd.flatMap(lambda file: export(program.name, tables, file.path, file.content, options.timeout)).toDF("name string, bundle string, json string")
-    refused = files.where(files.length > LARGEST_BUNDLE).selectExpr("'failures'", "path", """'{"problem": "is larger than 2 GiB"}'""")
+    rows = (
+        files.where(files.length <= LARGEST_BUNDLE)
+        .rdd.flatMap(lambda file: export(program.name, tables, file.path, file.content, options.timeout))
+        .toDF("name string, bundle string, json string")
+    )
+    refused = files.where(files.length > LARGEST_BUNDLE).selectExpr(
+        "'failures'", "path", """'{"problem": "is larger than 2 GiB"}'"""
+    )
     # Each bundle is diagnosed once, and not once for each table.
     rows = rows.union(refused).persist(StorageLevel.DISK_ONLY)
     for name, schema in [*((name, schemas[name]) for name in tables), ("failures", "problem string")]:
-        parsed = rows.where(rows.name == name).select("bundle", from_json("json", schema, {"mode": "FAILFAST"}).alias("row"))
+        parsed = rows.where(rows.name == name).select(
+            "bundle", from_json("json", schema, {"mode": "FAILFAST"}).alias("row")
+        )
         parsed.select("bundle", "row.*").write.parquet(f"{options.output}/{name}")
     bundles, failures = files.count(), rows.where(rows.name == "failures")
     print(f"{bundles} bundles, of which {failures.count()} failed")

@@ -36,10 +36,18 @@ def comparable(tables):
             value = titles[bundle, value]
         if isinstance(value, datetime):
             return value.isoformat(" ", "microseconds")
-        return re.sub("^bundle(?=!/|$)", Path(bundle).name, value) if bundle and column in ("process", "path") and value else value
+        return (
+            re.sub("^bundle(?=!/|$)", Path(bundle).name, value)
+            if bundle and column in ("process", "path") and value
+            else value
+        )
 
     def cells(table, row):
-        return tuple((key, cell(row.get("bundle"), key, value)) for key, value in row.items() if key != "bundle" and (table, key) not in RELATIVE)
+        return tuple(
+            (key, cell(row.get("bundle"), key, value))
+            for key, value in row.items()
+            if key != "bundle" and (table, key) not in RELATIVE
+        )
 
     return {table: Counter(cells(table, row) for row in rows) for table, rows in tables.items()}
 
@@ -48,18 +56,32 @@ class Job(unittest.TestCase):
     def test_equals_one_machine_and_goes_on_past_a_bad_bundle(self):
         work = Path(self.enterContext(tempfile.TemporaryDirectory()))
         bundles = work / "bundles"
-        subprocess.run([ROOT / "scenarios" / "run", "--record-only", "--only", SCENARIOS, "--keep", work / "recorded"], check=True)
+        subprocess.run(
+            [ROOT / "scenarios" / "run", "--record-only", "--only", SCENARIOS, "--keep", work / "recorded"], check=True
+        )
         for folder in (ROOT / "examples" / "thread-leak", *work.glob("recorded/*/*")):
             shutil.make_archive(bundles / folder.name, "gztar", folder)
         names = sorted(path.name for path in bundles.iterdir())
-        subprocess.run([CULPRIT, "export", *names, "--skip", ",".join(TOO_LARGE), "-o", work / "one"], cwd=bundles, check=True)
+        subprocess.run(
+            [CULPRIT, "export", *names, "--skip", ",".join(TOO_LARGE), "-o", work / "one"], cwd=bundles, check=True
+        )
         (bundles / "bad.tar.gz").write_text("Error from server: Forbidden\n")
         job = [ROOT / "spark" / "export.py", "--culprit", CULPRIT, "-o", work / "spark", bundles]
-        done = subprocess.run(["spark-submit", "--master", "local[2]", "--conf", "spark.ui.enabled=false", *job], cwd=work, capture_output=True, text=True)
+        done = subprocess.run(
+            ["spark-submit", "--master", "local[2]", "--conf", "spark.ui.enabled=false", *job],
+            cwd=work,
+            capture_output=True,
+            text=True,
+        )
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
         tables = [table["name"] for table in json.loads((work / "one" / "schema.json").read_text())["tables"]]
-        one = comparable({name: [json.loads(line) for line in (work / "one" / f"{name}.jsonl").read_bytes().splitlines()] for name in tables})
+        one = comparable(
+            {
+                name: [json.loads(line) for line in (work / "one" / f"{name}.jsonl").read_bytes().splitlines()]
+                for name in tables
+            }
+        )
         spark = comparable({name: parquet.read_table(work / "spark" / name).to_pylist() for name in tables})
         for name in tables:
             with self.subTest(name):

@@ -84,13 +84,13 @@ def lock_chain(count: int) -> list[Thread]:
 def healthy_server(count: int, busy: int, chance: random.Random) -> list[Thread]:
     paths = [_application(random.Random(n), 8 + n % 32, 500) + WORKER for n in chance.choices(range(60), k=busy)]
     queue = "parking to wait for  <0x20> (a java.util.concurrent.locks.Condition)"
-    return [
-        Thread(f"http-exec-{n}", "RUNNABLE", paths[n]) if n < busy else Thread(f"http-exec-{n}", "WAITING", IDLE, [queue])
-        for n in range(count)
-    ]
+    threads = [Thread(f"http-exec-{n}", "RUNNABLE", path) for n, path in enumerate(paths)]
+    return threads + [Thread(f"http-exec-{n}", "WAITING", IDLE, [queue]) for n in range(busy, count)]
 
 
-def as_jstack(threads: list[Thread], uptime: float = 3000, time: str = "2030-01-01 10:00:00", run: int = 0) -> Iterator[str]:
+def as_jstack(
+    threads: list[Thread], uptime: float = 3000, time: str = "2030-01-01 10:00:00", run: int = 0
+) -> Iterator[str]:
     yield f"{time}\nFull thread dump OpenJDK 64-Bit Server VM (21.0.2+13 mixed mode):\n\n"
     for n, thread in enumerate([Thread("Reference Handler", "RUNNABLE", [], born=0), *threads], start=1):
         lines = [f"\tat {frame}\n" for frame in thread.frames]

@@ -162,6 +162,21 @@ TEST_F(Bundles, OfGoAreToldApartByTheirStart) {
   EXPECT_THAT(one_by_one().value().processes, SizeIs(9));
 }
 
+TEST_F(Bundles, OfGoThatAreAllPidOneAreToldApartByTheirFirstTask) {
+  const auto write_pods = [&](int ticks_apart) {
+    for (int pod = 0; pod < 9; ++pod) {
+      write({{fmt::format("{}/goroutines.txt", pod), go_traceback({{"select", {"main.tick:9"}}})},
+             {fmt::format("{}/proc.txt", pod),
+              fmt::format("/proc/1/task/1/stat:1 (shop) S 0 1 1 0 -1 0 0 0 0 0 5 5 0 0 20 0 4 0 {} 1000 100\n",
+                          5000 + pod * ticks_apart)}});
+    }
+  };
+  write_pods(0);
+  EXPECT_FALSE(one_by_one());
+  write_pods(7);
+  EXPECT_THAT(one_by_one().value().processes, SizeIs(9));
+}
+
 TEST_F(Bundles, OfGoAreToldApartIfTheirIdsOverlap) {
   const auto write_series = [&](uint64_t ids_apart) {
     for (uint64_t dump = 0; dump < 18; ++dump) {

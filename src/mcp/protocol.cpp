@@ -133,7 +133,7 @@ Json text_result(std::string text, bool is_error) {
 
 }  // namespace
 
-struct McpServer::Call {
+struct McpServer::Call {  // NOLINT(bugprone-exception-escape): a null `Json` is made without throwing
   Json id;
   const Tool* tool = nullptr;
   Json arguments;
