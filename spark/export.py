@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import unquote
 
 from pyspark import SparkFiles, StorageLevel
 from pyspark.sql import SparkSession
@@ -70,22 +71,21 @@ def main() -> None:
     spark = SparkSession.builder.appName("culprit export").getOrCreate()
     spark.sparkContext.addFile(str(program))
     files = spark.read.load(options.bundles, "binaryFile", recursiveFileLookup=True)
-    rows = (
-        files.where(files.length <= LARGEST_BUNDLE)
-        .rdd.flatMap(lambda file: export(program.name, tables, file.path, file.content, options.timeout))
-        .toDF("name string, bundle string, json string")
-    )
-    refused = files.where(files.length > LARGEST_BUNDLE).selectExpr(
-        "'failures'", "path", """'{"problem": "is larger than 2 GiB"}'"""
-    )
+    fitting = files.where(files.length <= LARGEST_BUNDLE)
+    rows = fitting.rdd.flatMap(lambda file: export(program.name, tables, file.path, file.content, options.timeout))
+    # Spark passes over empty files without a word, and spells the paths in its listing in another way.
+    listed = {unquote(uri).replace(":///", ":/", 1) for uri in files.inputFiles()}
+    unread = sorted(listed - {file.path for file in fitting.select("path").collect()})
+    refused = [("failures", path, json.dumps({"problem": "is empty, or larger than 2 GiB"})) for path in unread]
     # Each bundle is diagnosed once, and not once for each table.
-    rows = rows.union(refused).persist(StorageLevel.DISK_ONLY)
+    rows = rows.union(spark.sparkContext.parallelize(refused, 1)).toDF("name string, bundle string, json string")
+    rows.persist(StorageLevel.DISK_ONLY)
     for name, schema in [*((name, schemas[name]) for name in tables), ("failures", "problem string")]:
         parsed = rows.where(rows.name == name).select(
             "bundle", from_json("json", schema, {"mode": "FAILFAST"}).alias("row")
         )
         parsed.select("bundle", "row.*").write.parquet(f"{options.output}/{name}")
-    bundles, failures = files.count(), rows.where(rows.name == "failures")
+    bundles, failures = len(listed), rows.where(rows.name == "failures")
     print(f"{bundles} bundles, of which {failures.count()} failed")
     if failures.count() == bundles:
         raise SystemExit(f"no bundle could be read; {options.output}/failures says why")

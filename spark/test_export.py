@@ -65,7 +65,8 @@ class Job(unittest.TestCase):
         subprocess.run(
             [CULPRIT, "export", *names, "--skip", ",".join(TOO_LARGE), "-o", work / "one"], cwd=bundles, check=True
         )
-        (bundles / "bad.tar.gz").write_text("Error from server: Forbidden\n")
+        (bundles / "empty.tar.gz").touch()
+        (bundles / "bad 100%.tar.gz").write_text("Error from server: Forbidden\n")
         job = [ROOT / "spark" / "export.py", "--culprit", CULPRIT, "-o", work / "spark", bundles]
         done = subprocess.run(
             ["spark-submit", "--master", "local[2]", "--conf", "spark.ui.enabled=false", *job],
@@ -89,6 +90,7 @@ class Job(unittest.TestCase):
         for name in ("findings", "threads", "frames", "gc_events", "heap_classes"):
             self.assertTrue(one[name], name)
         self.assertEqual(one["processes"].total(), len(names))
-        [failure] = parquet.read_table(work / "spark" / "failures").to_pylist()
-        self.assertRegex(failure["bundle"] + failure["problem"], r"(?s)bad\.tar\.gz.*holds no evidence")
+        bad, empty = parquet.read_table(work / "spark" / "failures").sort_by("bundle").to_pylist()
+        self.assertRegex(bad["bundle"] + bad["problem"], r"(?s)bad 100%.*holds no evidence")
+        self.assertRegex(empty["bundle"] + empty["problem"], r"empty\.tar\.gz.*is empty")
         print(f"{len(names)} bundles, {len(tables)} tables, {sum(rows.total() for rows in one.values())} equal rows")

@@ -269,18 +269,20 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
-  if (threads.parsed()) options.command = Command::threads;
-  if (gc.parsed()) options.command = Command::gc;
-  if (heap.parsed()) options.command = Command::heap;
-  if (jfr.parsed()) options.command = Command::jfr;
-  if (query.parsed()) options.command = Command::query;
-  if (exports.parsed()) options.command = Command::export_tables;
-  if (serve.parsed()) options.command = Command::serve;
-  if (capture.parsed()) options.command = Command::capture;
-  if (watch.parsed()) options.command = Command::watch;
-  if (ps.parsed()) options.command = Command::ps;
-  if (mcp.parsed()) options.command = Command::mcp;
-  if (explain.parsed()) options.command = Command::explain;
+  for (const auto& [parser, command] : {std::pair(&threads, Command::threads),
+                                        {&gc, Command::gc},
+                                        {&heap, Command::heap},
+                                        {&jfr, Command::jfr},
+                                        {&query, Command::query},
+                                        {&exports, Command::export_tables},
+                                        {&serve, Command::serve},
+                                        {&capture, Command::capture},
+                                        {&watch, Command::watch},
+                                        {&ps, Command::ps},
+                                        {&mcp, Command::mcp},
+                                        {&explain, Command::explain}}) {
+    if (parser->parsed()) options.command = command;
+  }
   if (options.command <= Command::serve && options.paths.empty() && !options.pid && !query.parsed())
     throw UsageError("name the files or folder to read, or a process with --pid");
   if (options.command <= Command::serve && options.bundle_path == "-")
