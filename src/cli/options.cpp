@@ -52,6 +52,18 @@ void add_sysroot_option(CLI::App& app, Options& options) {
       ->type_name("DIR");
 }
 
+void add_resource_options(CLI::App& app, Options& options) {
+  constexpr size_t most_jobs = 1024;
+  app.add_option("-j,--jobs", options.jobs, "Threads to use; by default one per core")
+      ->check(CLI::Range(size_t{1}, most_jobs).description(""))
+      ->type_name("N");
+  app.add_option_function<uint64_t>(
+         "--memory-limit", [&](uint64_t bytes) { options.memory_limit = bytes; },
+         "Past this, such as 2G, heap dumps go through temporary files; by default what is free")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+}
+
 void add_input_options(CLI::App& app, Options& options) {
   CLI::Option* paths =
       app.add_option("PATH", options.paths, "Files, folders or archives; - for standard input")->type_name("");
@@ -62,15 +74,7 @@ void add_input_options(CLI::App& app, Options& options) {
   live.push_back(
       app.add_option("--save", options.bundle_path, "Keep what was captured in this .tar.gz")->type_name("BUNDLE"));
   for (CLI::Option* option : live) option->needs(pid)->group("With --pid");
-  constexpr size_t most_jobs = 1024;
-  app.add_option("-j,--jobs", options.jobs, "Threads to use; by default one per core")
-      ->check(CLI::Range(size_t{1}, most_jobs).description(""))
-      ->type_name("N");
-  app.add_option_function<uint64_t>(
-         "--memory-limit", [&](uint64_t bytes) { options.memory_limit = bytes; },
-         "Past this, such as 2G, heap dumps go through temporary files; by default what is free")
-      ->transform(CLI::AsSizeValue(false).description(""))
-      ->type_name("SIZE");
+  add_resource_options(app, options);
   app.add_option("--index", options.index_folder, "Keep an index of each heap dump here, to open it again at once")
       ->type_name("DIR");
   add_sysroot_option(app, options);
@@ -239,6 +243,11 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
   add_choice<OutputFormat>(
       ps, "--format", {{"text", OutputFormat::text}, {"json", OutputFormat::json}},
       [&](OutputFormat chosen) { format = chosen; }, "The output format");
+  CLI::App& mcp = *app.add_subcommand("mcp", "Let an assistant examine evidence, through the Model Context Protocol");
+  mcp.add_option("FOLDER", options.paths, "It reads only under these; by default the current one")->type_name("");
+  mcp.add_flag("--secrets", options.tables.shows_secrets,
+               "Show it the values in heap dumps, and mask no recorded event");
+  add_resource_options(mcp, options);
   CLI::App& explain = *app.add_subcommand("explain", "Print a rule's page, or list the rules");
   explain.add_option("RULE", options.rule, "A rule's id, such as thread-leak")->type_name("");
   std::string generated;
@@ -268,17 +277,20 @@ std::variant<Options, std::string> parse_arguments(std::vector<std::string> argu
     throw UsageError(error.what());
   }
   if (!generated.empty()) return shell_file(app, generated);
-  if (threads.parsed()) options.command = Command::threads;
-  if (gc.parsed()) options.command = Command::gc;
-  if (heap.parsed()) options.command = Command::heap;
-  if (jfr.parsed()) options.command = Command::jfr;
-  if (query.parsed()) options.command = Command::query;
-  if (exports.parsed()) options.command = Command::export_tables;
-  if (serve.parsed()) options.command = Command::serve;
-  if (capture.parsed()) options.command = Command::capture;
-  if (watch.parsed()) options.command = Command::watch;
-  if (ps.parsed()) options.command = Command::ps;
-  if (explain.parsed()) options.command = Command::explain;
+  for (const auto& [parser, command] : {std::pair(&threads, Command::threads),
+                                        {&gc, Command::gc},
+                                        {&heap, Command::heap},
+                                        {&jfr, Command::jfr},
+                                        {&query, Command::query},
+                                        {&exports, Command::export_tables},
+                                        {&serve, Command::serve},
+                                        {&capture, Command::capture},
+                                        {&watch, Command::watch},
+                                        {&ps, Command::ps},
+                                        {&mcp, Command::mcp},
+                                        {&explain, Command::explain}}) {
+    if (parser->parsed()) options.command = command;
+  }
   if (options.command <= Command::serve && options.paths.empty() && !options.pid && !query.parsed())
     throw UsageError("name the files or folder to read, or a process with --pid");
   if (options.command <= Command::serve && options.bundle_path == "-")

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/series.h"
+
 namespace culprit {
 
 std::string_view name_of(Severity severity) {
@@ -37,6 +39,19 @@ void Finding::cite(Quote quote, std::string label) {
 
 void Finding::cite(const Sighting& thread, std::optional<Depth> depth, std::string label) {
   cite(thread.quote(depth), std::move(label));
+  // A leak is as old as what has leaked, and a stall as the wait. A thread at rest may have been so for ever.
+  const bool is_stalled = !is_gradual && !thread.activity->is_at_rest();
+  for (const Sighting* seen = &thread; seen != nullptr; seen = seen->previous) {
+    const Snapshot& dump = *seen->snapshot;
+    double lasted = is_stalled ? seen->stall().seconds.value_or(0) : 0;
+    if (is_gradual && seen->birth_seconds && dump.uptime_seconds) lasted = *dump.uptime_seconds - *seen->birth_seconds;
+    if (dump.time) since = earlier_of(since, dump.time->plus(-lasted));
+    if (dump.time ? !is_gradual || seen->birth_seconds : !is_gradual && seen == thread.still_since) break;
+  }
+}
+
+std::optional<Timestamp> earlier_of(std::optional<Timestamp> one, std::optional<Timestamp> other) {
+  return !other || (one && one->seconds <= other->seconds) ? one : other;
 }
 
 void Finding::account_for(std::span<const Sighting* const> threads) {
