@@ -268,6 +268,17 @@ class Cores(WithDepot):
         self.assertEqual(done.returncode, 3)
         self.assertIn("cut short", done.stderr)
 
+    @unittest.skipUnless(KERNEL_CORES, "the kernel sends core files elsewhere")
+    def test_names_the_error_that_has_ended_the_jvm(self):
+        folder = new_folder()
+        java = [jdk().tool("java"), "-Xmx12m", "-XX:+UseSerialGC", *SMALL, "-XX:+CrashOnOutOfMemoryError", "-cp", self.build.folder]
+        command = ["env", "-C", folder, "prlimit", "--core=unlimited", *java, "example.shop.Depot"]
+        with started(list(map(str, command)), new_folder() / "out.txt") as process:
+            process.await_death("OutOfMemoryError")
+        core = next(folder.glob("core*"))
+        self.assertIn("out-of-memory", alarms_in(report_of(core)))
+        self.assertEqual(len(report_of(folder)["sections"]["processes"]), 1)
+
     def test_refuses_the_core_of_another_program(self):
         with subprocess.Popen(["sleep", "60"]) as other:
             core = self.core_of(other)

@@ -89,8 +89,10 @@ std::string fatal_memory_error(const CoreFile& core) {
     if (contains(mapping.path, "/libjvm.so")) address = mapping.end;
   }
   std::string variables;
-  for (std::string page(4096, '\0'); variables.size() < 4 * mebibyte && core.read(address + variables.size(), page);)
-    variables += page;
+  for (const uint64_t start : {address, core.registers().at(0).sp()}) {
+    std::string block(256, '\0');
+    for (uint64_t at = start; at < start + 4 * mebibyte && core.read(at, block); at += block.size()) variables += block;
+  }
   std::string_view message = after(variables, "OutOfMemory encountered: ");
   return std::string(take_while(message, [](char c) { return is_letter(c) || c == ' '; }).substr(0, 100));
 }

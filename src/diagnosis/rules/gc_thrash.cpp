@@ -7,6 +7,11 @@
 namespace culprit {
 namespace {
 
+void ask_what_fills_the_heap(const Facts& facts, Finding& finding) {
+  if (facts.memory().reports(EvidenceKind::histogram).empty() && facts.memory().last_heap_dump() == nullptr)
+    finding.gaps.push_back(histograms_gap(facts));
+}
+
 constexpr double crippling_share = 0.5;
 
 Finding& add_thrash_finding(Judgement judgement, Findings& findings) {
@@ -52,7 +57,7 @@ void report_spell(const Thrashing& spell, const Facts& facts, Findings& findings
                         format_bytes(2 * *spell.last->after));
   finding.remedy_as_effect = thrash_remedy_as_effect;
   if (!has_grown) finding.root_culprit = {CulpritKind::flag, "-Xmx"};
-  if (memory.reports(EvidenceKind::histogram).empty()) finding.gaps.push_back(histograms_gap(facts));
+  ask_what_fills_the_heap(facts, finding);
 }
 
 // Collections can take most of the time while each frees plenty.
@@ -111,7 +116,7 @@ void report_counters(const VmReport& report, const Facts& facts, Findings& findi
   finding.cite({report.origin.path, now.line,
                 fmt::format("{} full collections, {} in all", now.full_gcs, format_duration(now.full_seconds))},
                "the JVM's totals");
-  finding.gaps.push_back(histograms_gap(facts));
+  ask_what_fills_the_heap(facts, finding);
 }
 
 }  // namespace

@@ -121,13 +121,13 @@ void describe_holders(const EmptyPool& pool, Shortage shortage, Finding& finding
   if (shortage == Shortage::unknown) finding.explanation += " One dump cannot show whether its objects come back.";
   if (pool.holders.empty()) return;
   const Sighting& holder = typical(pool.holders);
-  finding.title += fmt::format("; what it lent is in use{}", in_site(holder));
+  finding.title += holder.has(Mark::awaits_transaction) ? "; its users wait for a row lock"
+                                                        : fmt::format("; what it lent is in use{}", in_site(holder));
   finding.cite(holder, holder.activity->site(),
                fmt::format("{}, {}", counted(pool.holders.size(), "likely holder"), describe(holder.doing())));
   if (shortage != Shortage::kept && shortage != Shortage::slow) return;
   finding.depend_on(pool.holders);
   if (holder.has(Mark::awaits_transaction)) {
-    finding.title += ", waiting for another transaction";
     finding.remedy =
         "Those that have a connection wait for a row that another transaction has locked. Find that one, and let it "
         "commit before it does anything slow.";
