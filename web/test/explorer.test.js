@@ -22,7 +22,8 @@ test("the dominator tree leads to an object, its elements, its referrers and its
     const map = page.locator("[aria-level='2']").first();
     await shows(map, "Map");
     await page.reload();
-    const address = await map.locator(".address").innerText();
+    // A row has no rendered text until the browser has seen that it is in sight.
+    const address = (await map.locator(".address").textContent()) ?? "";
     await map.press("Enter");
     await shows(page.locator(".figures"), address);
 

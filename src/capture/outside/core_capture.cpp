@@ -83,6 +83,7 @@ double time_of_core(const PerfCounters& counters, const RandomFile& file) {
 }
 
 // `-XX:+CrashOnOutOfMemoryError` leaves its message among libjvm's variables, which follow the last part of its file.
+// JDK 8 leaves it on the stack.
 std::string fatal_memory_error(const CoreFile& core) {
   uint64_t address = 0;
   for (const Mapping& mapping : core.mappings()) {
