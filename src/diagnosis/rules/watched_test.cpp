@@ -142,10 +142,10 @@ TEST(WatchedMonth, LeaksAreFoundWithinDays) {
     unsigned quiet_days = 0;
     for (unsigned seed = 1; seed <= seeds_to_try(); ++seed) {
       FakeWatch watch(leak.behaviour, seed);
-      const auto [day, alarm] = watch.first_alarm_until(20).value_or(std::pair(INFINITY, "none"));
-      days.widen({day, day});
+      const auto [first_day, alarm] = watch.first_alarm_until(20).value_or(std::pair(INFINITY, "none"));
+      days.widen({first_day, day});
       EXPECT_THAT(alarm, HasSubstr(leak.alarm)) << leak.name << ", seed " << seed;
-      EXPECT_LE(day, leak.latest_day) << leak.name << ", seed " << seed;
+      EXPECT_LE(first_day, leak.latest_day) << leak.name << ", seed " << seed;
       for (int later = 21; later <= 30; ++later)
         quiet_days +=
             std::ranges::count_if(findings_of(watch.run_until(later).run(), dictionary), &Finding::is_alarm) != 1 ? 1
