@@ -143,7 +143,7 @@ TEST(WatchedMonth, LeaksAreFoundWithinDays) {
     for (unsigned seed = 1; seed <= seeds_to_try(); ++seed) {
       FakeWatch watch(leak.behaviour, seed);
       const auto [first_day, alarm] = watch.first_alarm_until(20).value_or(std::pair(INFINITY, "none"));
-      days.widen({first_day, day});
+      days.widen({first_day, first_day});
       EXPECT_THAT(alarm, HasSubstr(leak.alarm)) << leak.name << ", seed " << seed;
       EXPECT_LE(first_day, leak.latest_day) << leak.name << ", seed " << seed;
       for (int later = 21; later <= 30; ++later)
