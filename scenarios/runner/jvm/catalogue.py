@@ -457,7 +457,7 @@ FLIGHTS = (
     flown("ok-flight-rare-pinning", "ok-rare-pinning", Flight(OWN_SETTINGS)),
     flown("flight-counted-loop", "safepoint-counted-loop", LOOP_FLIGHT, LOOP_ORIGIN),
     flown("ok-flight-loop-polls", "ok-loop-polls", LOOP_FLIGHT),
-    flown("flight-leak-site", "dump-static-map", HEAP_FLIGHT, LEAK_SITE),
+    flown("flight-leak-site", "dump-static-map", replace(HEAP_FLIGHT, sampled_method="Shipments.ship"), LEAK_SITE),
     flown("ok-flight-bounded-cache", "ok-dump-bounded-cache", HEAP_FLIGHT),
     # These settings take no dump in so short a time, so the holder comes from the events alone.
     replace(flown("flight-convoy-holder", "convoy-reentrant-lock", Flight(OWN_SETTINGS, 9), HOLDER), backend=0.05),

@@ -39,6 +39,8 @@ class Flight:
     seconds: float = 7
     from_start: bool = False  # for a program that jcmd would take too long with
     paths_to_roots: bool = False
+    # The JVM samples old objects by chance, and may keep none of a leak. It is then recorded again.
+    sampled_method: str = ""
 
 
 OWN_SETTINGS = str(ROOT.parent / "share" / "culprit.jfc")

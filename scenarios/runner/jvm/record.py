@@ -19,6 +19,23 @@ from .model import Evidence, Scenario
 
 DUMPS = 3
 COUNTERS = "hsperfdata"
+MOST_FLIGHTS = 4
+
+
+def _has_samples(method: str, build: Build, folder: Path) -> bool:
+    options = ["--events", "jdk.OldObjectSample", "--stack-depth", "20"]
+    return f"{method}(" in output_of([build.jdk.tool("jfr"), "print", *options, *folder.glob("*.jfr")])
+
+
+def _fly(scenario: Scenario, build: Build, folder: Path) -> None:
+    method = scenario.flight.sampled_method
+    for _ in range(MOST_FLIGHTS):
+        for earlier in folder.glob("*.jfr"):
+            earlier.unlink()
+        with stage.running(scenario, build, folder) as pid:
+            Target(build.jdk, pid, folder, stage.placement_of(scenario)).record_flight(scenario.flight)
+        if not method or _has_samples(method, build, folder):
+            return
 
 
 def record(scenario: Scenario, build: Build, folder: Path) -> None:
@@ -26,8 +43,7 @@ def record(scenario: Scenario, build: Build, folder: Path) -> None:
         stage.run_out_of_memory(scenario, build, folder)
         return
     if scenario.evidence is Evidence.FLIGHT:
-        with stage.running(scenario, build, folder) as pid:
-            Target(build.jdk, pid, folder, stage.placement_of(scenario)).record_flight(scenario.flight)
+        _fly(scenario, build, folder)
         return
     memory = scenario.evidence is Evidence.MEMORY
     with stage.running(scenario, build, folder) as pid:
