@@ -51,6 +51,11 @@ TEST_F(CommandLine, BashCompletesCommandsOptionsAndChoices) {
   EXPECT_EQ(output, "threads\n--last\njunit\n");
 }
 
+TEST_F(CommandLine, NamesLineEndsThatItDoesNotRead) {
+  EXPECT_EQ(shell("tr '\\n' '\\r' < sick.txt | culprit -"), 3);
+  EXPECT_THAT(output, HasSubstr("CR alone"));
+}
+
 TEST_F(CommandLine, ExitStatusesFollowTheManual) {
   write("notes.txt", "hello\n");
   write("well.txt", unchanging({}).dump(9));

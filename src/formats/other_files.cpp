@@ -60,6 +60,8 @@ OtherFile describe_other_file(std::string_view head) {
   const auto controls = static_cast<size_t>(std::ranges::count_if(head, is_control_byte));
   if (controls * text_bytes_per_control > head.size()) return {"binary data"};
   if (trim(head).empty()) return {"a file of blank lines", true};
+  if (!contains(head, "\n") && std::ranges::count(head, '\r') > 1)
+    return {"text whose lines end in CR alone; convert it with `tr '\\r' '\\n'`"};
   for (const Telltale& telltale : text_telltales) {
     if (contains(head, telltale.bytes)) return {telltale.description, true};
   }
