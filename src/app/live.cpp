@@ -34,14 +34,13 @@ LiveEvidence::LiveEvidence(pid_t pid, const CaptureOptions& options, Progress& p
 }
 
 LiveEvidence::LiveEvidence(const std::string& core_path, const CoreOptions& options, Progress& progress) {
-  const double start = steady_seconds();
+  const Stopwatch stopwatch;
   Workspace workspace(free_memory_bytes());
   Source source = open_file(core_path, progress);
   pid_t pid = 0;
   try {
     unpack(core_path, source, [&](const std::string&, Source& contents) {
-      constexpr size_t head_bytes = 64;
-      if (pid == 0 && is_core_file(contents.peek(head_bytes)))
+      if (pid == 0 && is_core_file(contents))
         pid = capture_core(random_access_to(contents), options, workspace, bundle);
     });
     if (bundle.members().empty()) throw CaptureError(source.error().empty() ? "is no core file" : source.error());
@@ -49,7 +48,7 @@ LiveEvidence::LiveEvidence(const std::string& core_path, const CoreOptions& opti
     throw CaptureError(core_path + " " + error.what());
   }
   name = bundle_name(pid);
-  add_manifest(bundle, {pid, pid, steady_seconds() - start});
+  add_manifest(bundle, {pid, pid, stopwatch.seconds()});
 }
 
 Incident LiveEvidence::read(const ReadSettings& settings) const {

@@ -12,9 +12,7 @@
 
 namespace culprit {
 
-double Capture::elapsed_seconds() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
+double Capture::elapsed_seconds() const { return stopwatch.seconds(); }
 
 void Capture::wait_until(double elapsed) const {
   for (;;) {

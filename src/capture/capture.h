@@ -1,13 +1,13 @@
 // Takes evidence from a live process, in the formats that `formats/` reads.
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <optional>
 #include <string>
 
 #include "base/progress.h"
 #include "capture/bundle.h"
+#include "capture/clock.h"
 #include "capture/target.h"
 
 namespace culprit {
@@ -35,7 +35,7 @@ struct Capture {
   const CaptureOptions& options;
   Bundle& bundle;
   Progress& progress;  // the user sets `is_abandoned` with Ctrl-C
-  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  Stopwatch stopwatch{};
 
   [[nodiscard]] double elapsed_seconds() const;
   // Throws CaptureError as soon as the process has ended or the capture is abandoned.

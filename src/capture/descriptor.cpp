@@ -1,6 +1,8 @@
 #include "capture/descriptor.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/statfs.h>
 
 #include <array>
 #include <cerrno>
@@ -32,6 +34,13 @@ bool answers_within(Descriptor file, double seconds) {
     return true;
   }
   return done.wait_for(std::chrono::duration<double>(seconds)) == std::future_status::ready;
+}
+
+std::optional<FreeSpace> free_space_at(const Descriptor& place) {
+  struct statfs disk {};
+  if (!place || fstatfs(place.get(), &disk) != 0) return std::nullopt;
+  return FreeSpace{disk.f_bavail * static_cast<uint64_t>(disk.f_bsize),
+                   disk.f_type == TMPFS_MAGIC || disk.f_type == RAMFS_MAGIC};
 }
 
 std::string read_host_file(const std::string& path) {

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -35,6 +36,14 @@ class Descriptor {
 
 // Whether a read of the file comes back in time. One that does not is left to a thread of its own.
 bool answers_within(Descriptor file, double seconds);
+
+struct FreeSpace {
+  uint64_t bytes = 0;
+  bool is_in_memory = false;  // where a file counts against the memory limit of the process that writes it
+};
+
+// Of the file system that holds the file or folder.
+std::optional<FreeSpace> free_space_at(const Descriptor& place);
 
 // A small file of our own view of the system; empty if it cannot be read.
 std::string read_host_file(const std::string& path);

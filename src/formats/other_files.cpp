@@ -44,7 +44,9 @@ bool is_control_byte(char byte) { return static_cast<unsigned char>(byte) < ' ' 
 }  // namespace
 
 // The type of an ELF file follows its first 16 bytes.
-bool is_core_file(std::string_view head) {
+bool is_core_file(Source& source) {
+  constexpr size_t head_bytes = 64;
+  const std::string_view head = source.peek(head_bytes);
   return head.starts_with("\177ELF") && head.size() > 17 && head.substr(16, 2) == "\4\0"sv;
 }
 

@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "input/source.h"
+
 namespace culprit {
 
 struct OtherFile {
@@ -12,6 +14,6 @@ struct OtherFile {
 // What a file looks like from its first bytes, for the message that is given if it holds no evidence.
 OtherFile describe_other_file(std::string_view head);
 
-bool is_core_file(std::string_view head);
+bool is_core_file(Source& source);
 
 }  // namespace culprit

@@ -99,8 +99,7 @@ std::vector<FileEvidence> read_evidence(const std::string& path, Source& source,
   unpack(
       path, source,
       [&](const std::string& member, Source& contents) {
-        constexpr size_t head_bytes = 64;
-        const bool is_core = settings.read_core && is_core_file(contents.peek(head_bytes));
+        const bool is_core = settings.read_core && is_core_file(contents);
         is_core ? settings.read_core(member, contents, *settings.workspace, read) : read(member, contents);
       },
       settings.jobs);

@@ -42,9 +42,7 @@ DelayTracker::DelayTracker(const Target& target)
                .version = vm_.version(),
                .polls_in_counted_loops = vm_.flag("UseCountedLoopSafepoints")} {}
 
-double DelayTracker::now() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-}
+double DelayTracker::now() const { return stopwatch_.seconds(); }
 
 bool DelayTracker::is_late(Address thread, std::optional<uint64_t> safepoint) const {
   const Running running = threads_.running(thread);

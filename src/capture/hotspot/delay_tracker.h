@@ -3,6 +3,7 @@
 
 #include <chrono>
 
+#include "capture/clock.h"
 #include "capture/hotspot/delay.h"
 #include "capture/hotspot/stop_requests.h"
 #include "capture/hotspot/task_probe.h"
@@ -48,7 +49,7 @@ class DelayTracker {
   JavaThreads threads_;
   StopRequests requests_;
   TaskProbe tasks_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Stopwatch stopwatch_;
   WatchSummary summary_;
   std::optional<uint64_t> last_pending_;
   std::optional<uint64_t> last_scanned_;

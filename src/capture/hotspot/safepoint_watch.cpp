@@ -112,8 +112,7 @@ void SafepointWatch::finish() {
 }
 
 void SafepointWatch::record(std::string failure) const {
-  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start_;
-  capture_.bundle.record({"safepoint watch", taken.count(), std::move(failure)});
+  capture_.bundle.record({"safepoint watch", stopwatch_.seconds(), std::move(failure)});
 }
 
 }  // namespace culprit

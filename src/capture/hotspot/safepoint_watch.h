@@ -27,7 +27,7 @@ class SafepointWatch {
   void record(std::string failure) const;
 
   Capture& capture_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Stopwatch stopwatch_;
   std::shared_ptr<Watcher> watcher_;
 };
 

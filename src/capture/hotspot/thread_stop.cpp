@@ -11,6 +11,7 @@
 
 #include "base/failure.h"
 #include "base/scan.h"
+#include "capture/clock.h"
 #include "capture/task_registers.h"
 
 namespace culprit::hotspot {
@@ -39,13 +40,13 @@ ThreadSnapshot trace_once(int task, const Descriptor& status, const ProcessMemor
   constexpr size_t stack_bytes = 2048;
   ThreadSnapshot snapshot{.stack = std::string(stack_bytes, '\0')};
 
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch stopped;
   if (ptrace(PTRACE_INTERRUPT, task, nullptr, nullptr) != 0) fail_to_trace(errno);
   const uintptr_t signal = await_stop(task);
   const auto registers = registers_of(task);
   const bool has_stack = registers && memory.read(registers->sp(), snapshot.stack);
   ptrace(PTRACE_DETACH, task, nullptr, signal);
-  snapshot.stopped_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  snapshot.stopped_seconds = stopped.seconds();
 
   if (!registers) throw CaptureError("the thread's registers cannot be read");
   snapshot.registers = {registers->pc(), registers->sp(), registers->fp()};

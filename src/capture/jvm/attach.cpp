@@ -15,22 +15,13 @@
 #include "base/wording.h"
 #include "capture/as_owner.h"
 #include "capture/capture.h"
+#include "capture/clock.h"
 #include "capture/headroom.h"
 #include "capture/janitor.h"
 #include "capture/jvm/perf_file.h"
 
 namespace culprit {
 namespace {
-
-class Stopwatch {
- public:
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 // Containers that share /tmp number their JVMs alike, so the socket counts only if this process is behind it.
 Descriptor connect_to_listener(const Target& target) {

@@ -84,7 +84,7 @@ class JvmCapture {
         options_.announce("the JVM wrote no heap dump: " + refusal);
       }
     try {
-      (forced_ ? *forced_ : forced_.emplace(capture_)).save_heap();
+      outside().save_heap();
     } catch (const CaptureError& error) {
       throw CaptureError(fmt::format("no heap dump: {}{}", refusal.empty() ? "" : refusal + ", and ", error.what()));
     } catch (const Shortage& shortage) {
@@ -110,6 +110,8 @@ class JvmCapture {
     capture_.bundle.add("heap.hprof", std::move(file));
   }
 
+  ForcedCapture& outside() { return forced_ ? *forced_ : forced_.emplace(capture_); }
+
   // Reads from outside what the JVM does not give. After a failure it is not tried again.
   void force(const std::function<void(ForcedCapture&)>& action) {
     if (!can_force_) return;
@@ -118,7 +120,7 @@ class JvmCapture {
           fmt::format("process {} does not answer, so it is stopped briefly and its memory is read", target_.pid()));
     can_force_ = capture_.attempt("reading of its memory", [&] {
       try {
-        action(forced_ ? *forced_ : forced_.emplace(capture_));
+        action(outside());
       } catch (const CaptureError& error) {
         capture_.wait_until(0);
         throw StepError(error.what());

@@ -1,9 +1,7 @@
 #include "capture/jvm/scratch_folder.h"
 
 #include <fmt/core.h>
-#include <linux/magic.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
 
 #include <random>
 
@@ -14,13 +12,11 @@
 namespace culprit {
 namespace {
 
-// A file in tmpfs counts against the memory limit of the process that writes it, so only small ones may go there.
+// Only small files may go to a folder in memory.
 bool has_room_for(const Descriptor& folder, double bytes) {
   constexpr double most_in_memory = 64 << 20U;
-  struct statfs disk {};
-  return folder && fstatfs(folder.get(), &disk) == 0 &&
-         static_cast<double>(disk.f_bavail) * static_cast<double>(disk.f_bsize) >= bytes &&
-         (bytes <= most_in_memory || (disk.f_type != TMPFS_MAGIC && disk.f_type != RAMFS_MAGIC));
+  const auto space = free_space_at(folder);
+  return space && static_cast<double>(space->bytes) >= bytes && (bytes <= most_in_memory || !space->is_in_memory);
 }
 
 }  // namespace

@@ -1,8 +1,6 @@
 #include "capture/outside/jvm_snapshot.h"
 
 #include <fmt/chrono.h>
-#include <linux/magic.h>
-#include <sys/statfs.h>
 
 #include "base/failure.h"
 #include "base/wording.h"
@@ -77,16 +75,13 @@ void JvmSnapshot::save_heap(Bundle& bundle, bool wants_dump, double time) {
 }
 
 void require_temporary_room(uint64_t bytes, uint64_t memory_bytes) {
-  const Descriptor file(open_temporary_file());
-  struct statfs disk {};
-  if (fstatfs(file.get(), &disk) != 0) return;
-  const bool is_in_memory = disk.f_type == TMPFS_MAGIC || disk.f_type == RAMFS_MAGIC;
-  const uint64_t room =
-      std::min(disk.f_bavail * static_cast<uint64_t>(disk.f_bsize), is_in_memory ? memory_bytes : UINT64_MAX);
+  const auto space = free_space_at(Descriptor(open_temporary_file()));
+  if (!space) return;
+  const uint64_t room = std::min(space->bytes, space->is_in_memory ? memory_bytes : UINT64_MAX);
   if (room >= bytes) return;
   throw Shortage(fmt::format("needs {} in the temporary folder, which has {}{}; set TMPDIR to a disk with room",
                              format_bytes(static_cast<double>(bytes)), format_bytes(static_cast<double>(room)),
-                             is_in_memory ? " of memory to spare" : " free"));
+                             space->is_in_memory ? " of memory to spare" : " free"));
 }
 
 }  // namespace culprit::hotspot
